@@ -1,0 +1,1 @@
+"""Modulo7, a music search engine on OpenSearch."""

@@ -1,0 +1,67 @@
+"""The four kinds of plugin. An entry point in `modulo7.plugins` names one, or a list of them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+from modulo7.errors import ReadError
+from modulo7.limits import MAX_FILE_BYTES
+from modulo7.music import Song
+
+FeatureType = Literal["number", "integer", "boolean", "keyword", "key", "text", "vector"]
+Scalar = float | int | bool | str
+
+
+def deferred(name: str) -> Callable[..., Any]:
+    """Stand in for the function "module:name", so that its imports cost nothing until it is called."""
+    return lambda *arguments: resolve_name(name)(*arguments)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns a file into songs.
+
+    Attributes:
+        source: What SQL calls these songs, as in `select midi`.
+        suffixes: Lower-case file endings, with the dot.
+        read: Yields the file's songs in order. It raises `ReadError` for a bad file, and yields one
+            in the place of a bad song, so that the others survive and keep their ids.
+        claims: For a suffix that other files share: whether this file is ours, judged by its content.
+        priority: Readers of one suffix are asked from the lowest number up.
+        max_bytes: Larger files are refused.
+    """
+
+    source: str
+    suffixes: tuple[str, ...]
+    read: Callable[[Path], Iterable[Song | ReadError]]
+    claims: Callable[[Path], bool] | None = None
+    priority: int = 50
+    max_bytes: int = MAX_FILE_BYTES
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A fact about a song. This one declaration yields its mapping, SQL field, facet and docs row.
+
+    Attributes:
+        name: In snake_case.
+        type: A `keyword` is one of a few values, a `key` a name like "Bb major", `text` is also
+            searched by word, and a `vector` serves similarity.
+        description: One sentence.
+        compute: Returns the value, or None where it is undefined.
+        version: Raise it whenever `compute` changes its answers.
+        aliases: Other names that SQL accepts.
+        values: Every value of a keyword, if they are known.
+        dimensions: The length of a vector.
+    """
+
+    name: str
+    type: FeatureType
+    description: str
+    compute: Callable[[Song], Scalar | Sequence[float] | None]
+    version: int = 1
+    aliases: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+    dimensions: int = 0

@@ -1,0 +1,3 @@
+"""The built-in features."""
+
+PLUGINS: list[object] = []

@@ -1,0 +1,3 @@
+"""The built-in measures."""
+
+PLUGINS: list[object] = []

@@ -1,0 +1,3 @@
+"""The built-in notations."""
+
+PLUGINS: list[object] = []

@@ -1,0 +1,89 @@
+"""What a song's document holds: the names that mappings, queries and the indexer agree on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from modulo7.plugins.contracts import Feature, FeatureType
+
+MAX_KEYWORD_CHARACTERS = 2_000
+
+
+class VectorDialect(StrEnum):
+    """How a cluster finds nearest neighbours."""
+
+    KNN_PLUGIN = "knn_vector"
+    ELASTICSEARCH = "dense_vector"
+    SCRIPT = "script"
+
+
+@dataclass(frozen=True)
+class Field:
+    """Something a query can name. Its value is in the document under `path`, as given.
+
+    Strings (types `keyword`, `key` and `text`) are indexed again under `folded`, whole but without
+    case or accents, and `text` also under `words`. A `long` text has only `words`: it can be
+    searched and tested for null, but not compared, sorted or grouped.
+    """
+
+    name: str
+    type: FeatureType
+    description: str
+    aliases: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+    dimensions: int = 0
+    long: bool = False
+
+    @property
+    def path(self) -> str:
+        """Where the value is."""
+        return f"vectors.{self.name}" if self.type == "vector" else self.name
+
+    @property
+    def folded(self) -> str:
+        """Where the whole string is, in lower case and without accents."""
+        return f"{self.path}.folded"
+
+    @property
+    def words(self) -> str:
+        """Where the words are, in lower case and without accents."""
+        return self.path if self.long else f"{self.path}.words"
+
+
+CORE_FIELDS = (
+    Field("id", "keyword", "The song's id."),
+    Field("title", "text", "The title, or else the file's name.", aliases=("name",)),
+    Field("path", "text", "Where the file was when it was last indexed."),
+    Field("file_name", "text", "The file's name, without its folders.", aliases=("file",)),
+    Field("collection", "keyword", "The collection's name: by default the indexed folder's."),
+    Field("lyrics", "text", "The words of all verses.", long=True),
+    Field("details", "text", "The source's other metadata, such as notes and origin.", long=True),
+)
+
+
+def squeeze(name: str) -> str:
+    """Reduce a field's name to what matters in a query: no case, spaces or underscores."""
+    return name.lower().replace("_", "").replace(" ", "")
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The fields and sources that queries can name."""
+
+    fields: tuple[Field, ...]
+    sources: tuple[str, ...]
+
+    @classmethod
+    def of(cls, features: Iterable[Feature], sources: Iterable[str]) -> "Schema":
+        """Add a field for each feature to the core ones."""
+        declared = (Field(f.name, f.type, f.description, f.aliases, f.values, f.dimensions) for f in features)
+        return cls((*CORE_FIELDS, *declared), tuple(sources))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Field]:
+        return {squeeze(name): field for field in self.fields for name in (*field.aliases, field.name)}
+
+    def find(self, name: str) -> Field | None:
+        """Return the field with this name or alias, however it is written."""
+        return self._by_name.get(squeeze(name))
