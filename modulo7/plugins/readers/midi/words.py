@@ -1,0 +1,113 @@
+"""Titles, track names, lyrics and other text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from modulo7.plugins.readers.midi.chunks import Track
+from modulo7.plugins.readers.midi.events import COPYRIGHT, LYRIC, MARKER, NAME, TEXT
+from modulo7.plugins.readers.midi.titles import is_title
+from modulo7.plugins.readers.text import decode
+
+# White space stays, and so does the escape of ISO-2022 encodings.
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\x1b"))
+_LINE_MARKS = (b"/", b"\\")
+_LINE_BREAK = re.compile(r"[/\\\r\n]")
+# The MIDI Association's tags for encoding and song information, such as {@LATIN}.
+_LYRIC_TAG = re.compile(r"\{[@#][^{}]*\}")
+_KARAOKE_TAG = re.compile(rb"@[A-Z]")
+_SYLLABLE_HYPHEN = re.compile(rb"(?<=[^\s-]) ?- ?\Z")
+_FEWEST_UNTAGGED_SYLLABLES = 4
+
+
+class Words(NamedTuple):
+    """All the text of a song."""
+
+    title: str
+    track_names: list[str]
+    lyrics: str | None
+    metadata: dict[str, str]
+
+
+def read_words(tracks: Sequence[Track]) -> Words:
+    """Sort the tracks' text events into names, lyrics and metadata."""
+    texts = [_texts(track, TEXT) for track in tracks]
+    lyrics = [_texts(track, LYRIC) for track in tracks]
+    tags = [text for track in texts + lyrics for text in track if _KARAOKE_TAG.match(text)]
+    karaoke, comments = _split_karaoke(texts, is_tagged=any(tag[:2] in (b"@K", b"@T") for tag in tags))
+    names, headings, info, language, comment, copyrights, markers = _decode_together(
+        [next(iter(_texts(track, NAME)), b"") for track in tracks],
+        *([tag[2:] for tag in tags if tag.startswith(mark)] for mark in (b"@T", b"@I", b"@L")),
+        comments,
+        *([text for track in tracks for text in _texts(track, kind)] for kind in (COPYRIGHT, MARKER)),
+    )
+    facts = {
+        "artist": headings[1:2],
+        "copyright": copyrights,
+        "comment": headings[2:] + info + comment,
+        "markers": markers,
+        "karaoke_language": language[:1],
+    }
+    metadata = {name: text for name, lines in facts.items() if (text := _distinct_lines(lines))}
+    title = next(iter(headings), "") or _sequence_title(names[0], tracks)
+    return Words(title, names, _lyrics(karaoke, lyrics), metadata)
+
+
+def _texts(track: Track, kind: int) -> list[bytes]:
+    return [text for meta in track.of_kind(kind) if (text := meta.data.translate(None, _CONTROLS))]
+
+
+def _untagged(texts: Iterable[bytes]) -> list[bytes]:
+    return [text for text in texts if not _KARAOKE_TAG.match(text)]
+
+
+def _distinct_lines(lines: Iterable[str]) -> str:
+    return "\n".join(dict.fromkeys(filter(None, lines)))
+
+
+def _decode_together(*groups: list[bytes]) -> list[list[str]]:
+    """Decode each text to one line. Alone, most are too short to show their encoding."""
+    joined = b"\n".join(b" ".join(text.split()) for group in groups for text in group)
+    lines = iter(decode(joined).split("\n"))
+    return [[next(lines, "").strip() for _ in group] for group in groups]
+
+
+def _sequence_title(name: str, tracks: Sequence[Track]) -> str:
+    names_a_part = len(tracks[0].notes) and any(len(track.notes) for track in tracks[1:])
+    return name if is_title(name) and not names_a_part else ""
+
+
+def _split_karaoke(texts: list[list[bytes]], is_tagged: bool) -> tuple[list[bytes], list[bytes]]:
+    """Part the text events into karaoke syllables, which fill one track after its tags, and comments."""
+    busiest = max(texts, key=lambda track: len(_untagged(track)))
+    first_tag = next((place for place, text in enumerate(busiest) if _KARAOKE_TAG.match(text)), 0)
+    syllables = _untagged(busiest[first_tag:])
+    is_marked = any(text.startswith(_LINE_MARKS) and text[1:2].isalpha() for text in syllables)
+    if is_tagged + is_marked + (len(syllables) >= _FEWEST_UNTAGGED_SYLLABLES) < 2:
+        return [], _untagged(text for track in texts for text in track)
+    others = (track[:first_tag] if track is busiest else track for track in texts)
+    return syllables, _untagged(text for track in others for text in track)
+
+
+def _lyrics(karaoke: list[bytes], lyric_events: list[list[bytes]]) -> str | None:
+    """Take the fuller of the two kinds of lyrics. Parts that sing the same words give them once."""
+    parts = dict.fromkeys(_join_lyric_events(_untagged(track)) for track in lyric_events if track)
+    sung = max(_join(karaoke), b"\n".join(parts), key=len)
+    if not sung:
+        return None
+    # Lines are split after decoding, since a backslash can be half of a Shift-JIS or GBK character.
+    lines = _LINE_BREAK.split(_LYRIC_TAG.sub("", decode(sung)))
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines))) or None
+
+
+def _join_lyric_events(syllables: list[bytes]) -> bytes:
+    """Join syllables. Where none marks the edge of a word, each one without a hyphen ends a word."""
+    has_edges = any(text.startswith((b" ", *_LINE_MARKS)) or text.endswith(b" ") for text in syllables)
+    # Chinese and Japanese have no spaces to restore.
+    is_latin = 2 * sum(map(bytes.isascii, syllables)) > len(syllables)
+    return _join(syllables, b" " if is_latin and not has_edges else b"")
+
+
+def _join(syllables: list[bytes], gap: bytes = b"") -> bytes:
+    pieces = (_SYLLABLE_HYPHEN.subn(b"", text) for text in syllables)
+    return b"".join(text if is_continued else text + gap for text, is_continued in pieces)
