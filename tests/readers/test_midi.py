@@ -200,6 +200,15 @@ def test_a_placeholder_is_no_title(load, name):
     assert load(smf(meta(NAME, name.encode()), TUNE))[0].title == ""
 
 
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [("茉莉花", "gbk"), ("望春風", "big5"), ("Катюша", "cp1251"), ("Prélude", "latin-1")],
+)
+def test_other_text_does_not_sway_the_encoding_of_a_title(load, title, encoding):
+    first = meta(NAME, title.encode(encoding)) + meta(COPYRIGHT, b"Copyright \xa9 1998 by Some Body")
+    assert load(smf(first, *[meta(NAME, b"Acoustic Bass") + TUNE] * 9))[0].title == title
+
+
 def test_the_name_of_one_part_among_several_is_no_title(load):
     assert load(smf(meta(NAME, b"Papageno") + TUNE, TUNE))[0].title == ""
 

@@ -11,6 +11,7 @@ from modulo7.plugins.readers.text import decode
 
 # White space stays, and so does the escape of ISO-2022 encodings.
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\x1b"))
+_ENCODED = re.compile(rb"[\x1b\x80-\xff]")
 _LINE_MARKS = (b"/", b"\\")
 _LINE_BREAK = re.compile(r"[/\\\r\n]")
 # The MIDI Association's tags for encoding and song information, such as {@LATIN}.
@@ -35,16 +36,18 @@ def read_words(tracks: Sequence[Track]) -> Words:
     lyrics = [_texts(track, LYRIC) for track in tracks]
     tags = [text for track in texts + lyrics for text in track if _KARAOKE_TAG.match(text)]
     karaoke, comments = _split_karaoke(texts, is_tagged=any(tag[:2] in (b"@K", b"@T") for tag in tags))
-    names, headings, info, language, comment, copyrights, markers = _decode_together(
-        [next(iter(_texts(track, NAME)), b"") for track in tracks],
-        *([tag[2:] for tag in tags if tag.startswith(mark)] for mark in (b"@T", b"@I", b"@L")),
-        comments,
-        *([text for track in tracks for text in _texts(track, kind)] for kind in (COPYRIGHT, MARKER)),
+    names = _decode_lines([next(iter(_texts(track, NAME)), b"") for track in tracks])
+    headings, info, language = (
+        _decode_lines(tag[2:] for tag in tags if tag.startswith(mark)) for mark in (b"@T", b"@I", b"@L")
+    )
+    copyrights, markers = (
+        _decode_lines(text for track in tracks for text in _texts(track, kind))
+        for kind in (COPYRIGHT, MARKER)
     )
     facts = {
         "artist": headings[1:2],
         "copyright": copyrights,
-        "comment": headings[2:] + info + comment,
+        "comment": headings[2:] + info + _decode_lines(comments),
         "markers": markers,
         "karaoke_language": language[:1],
     }
@@ -65,11 +68,13 @@ def _distinct_lines(lines: Iterable[str]) -> str:
     return "\n".join(dict.fromkeys(filter(None, lines)))
 
 
-def _decode_together(*groups: list[bytes]) -> list[list[str]]:
-    """Decode each text to one line. Alone, most are too short to show their encoding."""
-    joined = b"\n".join(b" ".join(text.split()) for group in groups for text in group)
-    lines = iter(decode(joined).split("\n"))
-    return [[next(lines, "").strip() for _ in group] for group in groups]
+def _decode_lines(texts: Iterable[bytes]) -> list[str]:
+    """Decode each text to one line, in one go: alone, most are too short to show their encoding."""
+    lines = [b" ".join(text.split()) for text in texts]
+    # English instrument names beside a short Chinese title would outvote it.
+    encoded = [line for line in lines if _ENCODED.search(line)]
+    decoded = dict(zip(encoded, decode(b"\n".join(encoded)).split("\n"), strict=False)) if encoded else {}
+    return [decoded.get(line, line.decode("ascii", "replace")).strip() for line in lines]
 
 
 def _sequence_title(name: str, tracks: Sequence[Track]) -> str:
