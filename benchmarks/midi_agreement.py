@@ -83,7 +83,8 @@ def timed(load: Callable[[Path], Any], path: Path) -> tuple[Any, float]:
 
 
 def main() -> None:
-    list(read(midi_files(DATA / SETS[0])[0]))  # Loads the compiled kernel.
+    # Loads the compiled kernel and the text decoder, which costs under a second once per process.
+    list(read(DATA.parent / "cases" / "midi_gbk_lyrics.mid"))
     totals = []
     for name in SETS:
         verdicts, seconds = defaultdict(list), []
