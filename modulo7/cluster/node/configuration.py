@@ -44,6 +44,8 @@ appender.file.policy.type = SizeBasedTriggeringPolicy
 appender.file.policy.size = 5MB
 appender.file.strategy.type = DefaultRolloverStrategy
 appender.file.strategy.max = 1
+logger.merges.name = org.opensearch.index.MergeSchedulerConfig
+logger.merges.level = warn
 rootLogger.level = info
 rootLogger.appenderRef.file.ref = file
 """
@@ -82,7 +84,7 @@ def default_heap_mb() -> int:
 
 def write_files(layout: Layout) -> None:
     """Fill the configuration folder."""
-    # Paths are relative to the node's folder, so no character of the home's name is read as syntax.
+    # Relative to the working folder, because a comma in a data path would split it in two.
     settings = {**SETTINGS, "path.data": layout.data.name, "path.logs": layout.logs.name}
     (layout.config / "opensearch.yml").write_text(json.dumps(settings, indent=2), encoding="utf-8")
     (layout.config / "log4j2.properties").write_text(LOGGING, encoding="utf-8")
@@ -109,8 +111,9 @@ def command(layout: Layout, programs: Programs, heap_mb: int) -> list[str]:
     ]
 
 
-def environment() -> dict[str, str]:
+def environment(programs: Programs) -> dict[str, str]:
     """Return the node's environment, free of the user's Java options, proxies and secrets."""
     inherited = {name: os.environ[name] for name in ("SYSTEMROOT", "TZ") if name in os.environ}
-    # Java decodes file names by the locale.
-    return {**inherited, "LC_ALL": "C.UTF-8"}
+    # Java decodes file names by the locale, and on Windows finds its libraries by PATH.
+    path = os.pathsep.join(map(str, (programs.folder, programs.folder / "Library" / "bin")))
+    return {**inherited, "LC_ALL": "C.UTF-8", "PATH": path}

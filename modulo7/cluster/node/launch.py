@@ -30,7 +30,7 @@ def launch(layout: Layout, version: str, heap_mb: int | None) -> Iterator[tuple[
     _prepare_folders(layout, account)
     if account:
         command = account.wrap(command, [layout.root, programs.folder])
-    node = _spawn(command, layout)
+    node = _spawn(command, configuration.environment(programs), layout)
     try:
         yield node.pid, wait_until_searchable(node, layout)
     except BaseException:
@@ -60,12 +60,12 @@ def _prepare_folders(layout: Layout, account: Account | None) -> None:
             account.give(folder)
 
 
-def _spawn(command: list[str], layout: Layout) -> subprocess.Popen[bytes]:
+def _spawn(command: list[str], environment: dict[str, str], layout: Layout) -> subprocess.Popen[bytes]:
     with layout.console.open("xb") as console:
         return subprocess.Popen(
             command,
             cwd=layout.root,
-            env=configuration.environment(),
+            env=environment,
             stdin=subprocess.DEVNULL,
             stdout=console,
             stderr=console,
