@@ -76,6 +76,15 @@ class Words:
 
 
 @dataclass(frozen=True)
+class Prefer:
+    """Always true. Songs that have the text's words in a row in one of the fields score a little more."""
+
+    fields: tuple[Field, ...]
+    text: str
+    span: Span = dataclasses.field(default=NOWHERE, compare=False)
+
+
+@dataclass(frozen=True)
 class MelodyContains:
     """A voice has these typed notes. Never unknown. The span is that of the notes."""
 
@@ -125,7 +134,7 @@ class IsTrue:
 
 
 FieldTest = OneOf | Range | Like | Contains
-Condition = FieldTest | IsNull | Words | MelodyContains | SimilarTo | And | Or | Not | IsTrue
+Condition = FieldTest | IsNull | Words | Prefer | MelodyContains | SimilarTo | And | Or | Not | IsTrue
 
 
 @dataclass(frozen=True)
@@ -170,7 +179,7 @@ def fields_used(query: Select | Condition | None) -> set[Field]:
         return fields_used(query.where) | {field for field in named if field}
     used: set[Field] = set()
     for node in walk(query):
-        if isinstance(node, Words):
+        if isinstance(node, Words | Prefer):
             used.update(node.fields)
         elif isinstance(node, FieldTest | IsNull):
             used.add(node.field)
