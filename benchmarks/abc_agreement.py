@@ -30,7 +30,7 @@ PERFORMANCE_FIELD = re.compile(r"[PRwW]:|%%(?!MIDI (transpose|channel)|propagate
 PERFORMANCE = [
     (re.compile(r'"[^"]*"|![^!\s|]*!|\[P:[^\]]*\]'), ""),
     (re.compile(r"(\[[A-Za-z]:[^\]]*\])|[~.HLMRT]"), r"\1"),
-    (re.compile(r"(?:\[\||:*\|[|\]]*:*|::+)(?:\d[\d,-]*)?"), "|"),
+    (re.compile(r"(?::*\[?\|[|\]]*:*|::+)(?:\d[\d,-]*)?"), "|"),
     (re.compile(r"\[\d[\d,-]*"), ""),
 ]
 
@@ -102,8 +102,8 @@ def compare(name, tunes, folder):
             print(f"  {label}: {found}{changed} {list(dict.fromkeys(errors))[:2] or ''}")
     count = len(tunes)
     print(
-        f"{name}: {count} tunes, pitches agree in {1 - kinds.count('pitch') / count:.1%},"
-        f" pitches and onsets in {1 - len(kinds) / count:.1%}"
+        f"{name}: {count} tunes, pitches agree in {count - kinds.count('pitch')},"
+        f" pitches and onsets in {count - len(kinds)} ({1 - len(kinds) / count:.1%})"
     )
 
 

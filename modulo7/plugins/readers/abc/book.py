@@ -14,6 +14,7 @@ _SINGLE_LINE_END = re.compile(r"[^\n]\n[^\n]")
 _FILE_HEADER_FIELDS = frozenset("ABCDFGHILMNORSUZ")
 # Every tune reads the file header again, so it must stay small.
 _FILE_HEADER_LINES = 200
+_OPEN_CHORD = re.compile(r"\[(?![0-9])[-_^=A-Ga-g,'0-9/]*+$")
 _BLANK = "blank"
 
 
@@ -70,13 +71,33 @@ def split_tunes(text: str) -> Iterator[tuple[list[Line], list[Line]]]:
         yield header, tune
 
 
+def join_continued(lines: list[Line]) -> Iterator[Line]:
+    """Join each +: line to the field before it, and mend chords that line wrapping has cut."""
+    start = 0
+    for end in range(1, len(lines) + 1):
+        if end < len(lines) and _continues(lines[end - 1], lines[end]):
+            continue
+        line = lines[start]
+        if end > start + 1:
+            pieces = (piece.text.removesuffix("\\") for piece in lines[start:end])
+            line = line._replace(text=(" " if line.field else "").join(pieces))
+        yield line
+        start = end
+
+
+def _continues(before: Line, line: Line) -> bool:
+    if before.field:
+        return line.field == "+"
+    return not line.field and bool(_OPEN_CHORD.search(before.text))
+
+
 def _lines(text: str) -> Iterator[Line]:
     """Classify lines, without comments and typeset text. A directive becomes an I: field."""
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     blanks_in_a_gap = 1 if _SINGLE_LINE_END.search(text) else 2
     blanks, typeset = 0, False
     for number, raw in enumerate(StringIO(text), 1):
-        line = raw.strip().strip("\ufeff\x1a\0")
+        line = raw.replace("\xa0", " ").strip().strip("\ufeff\x1a\0")
         if not line:
             blanks += 1
             if blanks == blanks_in_a_gap:

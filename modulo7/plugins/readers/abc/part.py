@@ -63,6 +63,7 @@ class Part:
         self._last_length = 0.0
         self._broken = 1.0
         self._tuplets: list[tuple[float, int]] = []
+        self._latest_tuplet: tuple[float, tuple[int, int, int]] | None = None
         self._ends_phrase = False
 
     def set_key(self, scale: Scale | None, staff: dict[str, int]) -> None:
@@ -113,10 +114,10 @@ class Part:
             self._advance(self.metre.quarters if self.metre else 4)
 
     def grace(self, notes: tuple[Note, ...]) -> None:
-        """Skip grace notes, whose accidentals still hold for the bar."""
+        """Skip grace notes, whose accidentals still hold for the bar in their own octave."""
         for note in notes:
-            if note.accidental is not None:
-                self._hold_accidental(note.letter, note.natural, note.accidental)
+            if note.accidental is not None and self._style.accidental_reach != "not":
+                self._accidentals[note.natural] = note.accidental
 
     def tie(self, _: None) -> None:
         """Tie the latest note or chord to the next."""
@@ -133,6 +134,10 @@ class Part:
 
     def tuplet(self, ratio: tuple[int, int, int]) -> None:
         """Put p notes into the time of q for the next r notes; q is 0 if the metre decides."""
+        # Books sometimes print the same sign twice.
+        if self._latest_tuplet == (self.time, ratio):
+            return
+        self._latest_tuplet = (self.time, ratio)
         notes, time, count = ratio
         time = time or (3 if self.metre and self.metre.is_compound else 2)
         outer = [tuplet for tuplet in self._tuplets if tuplet[1] >= count]
@@ -220,6 +225,7 @@ class Part:
 
     def _hold_accidental(self, letter: str, natural: int, alteration: int) -> None:
         if (reach := self._style.accidental_reach) != "not":
+            self._accidentals.pop(natural, None)
             self._accidentals[letter if reach == "pitch" else natural] = alteration
 
     def _sound(self, note: Note, length: float) -> tuple[int, int]:

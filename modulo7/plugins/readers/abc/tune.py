@@ -1,6 +1,6 @@
 """Reading one tune: its fields steer the voices, which then make a song."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from modulo7.music import KeySignature, Metre, Song, Tempo
 from modulo7.music.time import TICKS_PER_QUARTER
 from modulo7.plugins.readers.abc import fields
 from modulo7.plugins.readers.abc.bars import number_bars
-from modulo7.plugins.readers.abc.book import Line
+from modulo7.plugins.readers.abc.book import Line, join_continued
 from modulo7.plugins.readers.abc.escapes import unescape
 from modulo7.plugins.readers.abc.lyrics import Lyrics
 from modulo7.plugins.readers.abc.part import Part, Style
@@ -76,7 +76,7 @@ class Tune:
             raise ReadError(f"line {self._line}: {error}") from None
 
     def _read_lines(self, lines: list[Line]) -> None:
-        for self._line, field, text in _join_continued(lines):
+        for self._line, field, text in join_continued(lines):
             if field:
                 self._field(field, text)
             elif self._is_fragment or (is_music(text) if self._in_header else not is_prose(text)):
@@ -249,20 +249,6 @@ class Tune:
             tempos=_changes(chain([Tempo(0.0, opening)] if opening else [], self._tempos)),
             damage=self._damage + others or None,
         )
-
-
-def _join_continued(lines: list[Line]) -> Iterator[Line]:
-    """Join each +: line to the field before it."""
-    end = 0
-    for start, line in enumerate(lines):
-        if start < end:
-            continue
-        end = start + 1
-        while line.field and end < len(lines) and lines[end].field == "+":
-            end += 1
-        if end > start + 1:
-            line = line._replace(text=" ".join(piece.text.removesuffix("\\") for piece in lines[start:end]))
-        yield line
 
 
 def _changes(events: Iterable[_Change]) -> tuple[_Change, ...]:
