@@ -18,6 +18,7 @@ START_SECONDS = 600
 STALLED_POLLS = 4
 WORK_IN_HAND = ("initializing_shards", "number_of_pending_tasks", "number_of_in_flight_fetch")
 EXCEPTION = re.compile(r"^(?:Caused by: |Exception in thread \S+ )?[\w.$]+(?:Exception|Error): .+", re.M)
+NEWER_DATA = re.compile("is in the future|cannot downgrade")
 
 
 def wait_until_searchable(node: subprocess.Popen[bytes], layout: Layout) -> str:
@@ -63,6 +64,8 @@ def _failure(exit_code: int, layout: Layout) -> str:
     else:
         lines = [line for line in console.splitlines() if line.strip() and not line.startswith("WARNING")]
         cause = " ".join(lines[-3:]) or f"it ended with code {exit_code}, perhaps for lack of memory"
+    if NEWER_DATA.search(cause):
+        cause = f"a newer version wrote the data in {layout.home}; use that version or another home ({cause})"
     details = layout.log if layout.log.exists() else layout.console
     return f"OpenSearch did not start: {cause[:600].rstrip('. ')}. See {details}."
 
