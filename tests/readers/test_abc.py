@@ -85,6 +85,7 @@ def test_real_books_read_whole(shared):
         ('"Am"!trill!~.A +fff+ uB +CE+ % c', [69, 71, 60, 64]),
         ("A|1 B:|2 c|[3 d|]", [69, 71, 72, 74]),
         ("A:|B", [69, 71]),
+        ('A|["Coda" B|', [69, 71]),
         ("A!B|c!d", [69, 71, 72, 74]),
     ],
 )

@@ -25,7 +25,7 @@ _TOKEN = re.compile(
     | [zxZXy]{_LENGTH} | "(?:[^"\\]|\\.)*+"? | >{{1,3}} | <{{1,3}}
     | \([0-9]{{1,2}}(?::[0-9]{{0,2}}){{0,2}} | \(& | &\)
     | \[[A-Za-z]:[^\[\]]*+\] | \[[0-9](?:[,-]?[0-9])*+ | \[[^\[\]|]{{1,400}}+\]{_LENGTH}
-    | \{{[^{{}}|]*+\}} | ![^!\s|\[\]:]{{1,30}}! | !D\.[CS]\.[ a-zA-Z]{{1,12}}!
+    | \["[^"\]]*+" | \{{[^{{}}|]*+\}} | ![^!\s|\[\]:]{{1,30}}! | !D\.[CS]\.[ a-zA-Z]{{1,12}}!
     | \+[^+|]{{1,40}}\+{_LENGTH} | [0-9]++ | \S | $
     )""",
     re.VERBOSE,
@@ -110,7 +110,7 @@ def _token(text: str) -> Token | None:
 def _bracket(text: str) -> Token | None:
     if text.startswith("[|"):
         return Part.bar_line, True
-    if text[1:2].isdigit() and "]" not in text:
+    if len(text) > 1 and "]" not in text:  # A numbered or named ending.
         return None
     return (None, text) if text == "[" or text[2] == ":" else _chord(text, *text[1:].split("]"))
 
