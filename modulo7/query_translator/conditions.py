@@ -30,6 +30,7 @@ from modulo7.schema import Field, Schema
 
 # OpenSearch compiles a pattern to an automaton, which doubles with each _ that follows % and a letter.
 MAX_PATTERN_CHARACTERS = 200
+MAX_PERCENT_SIGNS = 10
 MAX_FLOATING_UNDERSCORES = 6
 
 _SYMBOLS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
@@ -192,6 +193,8 @@ class ConditionChecker:
     def _like_pattern(self, operand: Lexeme) -> str:
         pattern = self._pattern(operand)
         shape = "".join(piece if piece in ("%", "_") else "a" for piece in LIKE_PIECE.findall(pattern))
+        if shape.count("%") > MAX_PERCENT_SIGNS:
+            raise self._error(f"A pattern may have at most {MAX_PERCENT_SIGNS} % wildcards.", operand.span)
         floating = re.search("%_*a(.*)", shape)
         if floating and floating[1].count("_") > MAX_FLOATING_UNDERSCORES:
             reason = (

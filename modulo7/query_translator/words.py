@@ -15,7 +15,7 @@ WEIGHTS = {"title": 1.0, "composer": 0.8, "artist": 0.8, "file_name": 0.6, "lyri
 _EXACT, _PREFIX, _TYPO = 10.0, 4.0, 1.5
 # Small enough that BM25 only orders songs whose words match equally well.
 _IN_A_ROW, _WHOLE_VALUE = 0.05, 0.5
-_ONE_TYPO_FROM, _TWO_TYPOS_FROM = 4, 7
+_ONE_TYPO_FROM, _TWO_TYPOS_FROM, _LONGEST_FORGIVEN = 4, 7, 40
 
 # On a text's shape (see `_shape`): the tokenizer keeps "1,000" whole.
 _WORD = re.compile(r"[a0](?:[a0m']|(?<=0)[,;](?=0))*")
@@ -45,7 +45,7 @@ def split_words(text: str) -> list[str]:
 
 def can_forgive(word: str) -> bool:
     """Tell whether a word may match loosely: numbers may not, nor what is several words to the index."""
-    return any(map(str.isalpha, word)) and not _UNSPACED.search(word)
+    return len(word) <= _LONGEST_FORGIVEN and any(map(str.isalpha, word)) and not _UNSPACED.search(word)
 
 
 def _allows_typos(node: Words) -> bool:
