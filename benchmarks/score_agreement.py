@@ -10,7 +10,7 @@ import json
 import random
 import time
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -35,23 +35,30 @@ def our_notes(path: Path) -> list[Note]:
     return [rounded(*note) for column in columns for note in column]
 
 
-def part_notes(part: Any) -> Iterator[Note]:
-    """Merge ties pitch by pitch, since `stripTies` misses those in chords and across voices."""
-    notes: list[list[Any]] = []
-    held: dict[tuple[int, float], list[Any]] = {}
+def written_notes(part: Any) -> Iterator[tuple[float, bool, int, float, bool]]:
+    """Yield onset, whether it is struck, pitch, duration, and whether it is tied onwards."""
     for event in part.flatten().notes:
         if isinstance(event, music21.harmony.Harmony) or event.duration.isGrace:
             continue
-        onset, length = float(event.offset), float(event.quarterLength)
         for note in getattr(event, "notes", [event]):
-            if not note.isNote:
-                continue
-            merged = held.pop((note.pitch.midi, round(onset, 3)), None)
-            if merged is None:
-                notes.append(merged := [onset, note.pitch.midi, 0.0])
-            merged[2] += length
-            if note.tie and note.tie.type in ("start", "continue"):
-                held[note.pitch.midi, round(onset + length, 3)] = merged
+            if note.isNote:
+                tie = note.tie.type if note.tie else ""
+                struck, held = tie not in ("stop", "continue"), tie in ("start", "continue")
+                yield float(event.offset), struck, note.pitch.midi, float(event.quarterLength), held
+
+
+def part_notes(staves: list[Any]) -> Iterator[Note]:
+    """Merge ties pitch by pitch, since `stripTies` misses those in chords and across voices."""
+    notes: list[list[Any]] = []
+    waiting: dict[tuple[int, float], list[list[Any]]] = defaultdict(list)
+    for onset, _, pitch, length, held in sorted(note for staff in staves for note in written_notes(staff)):
+        if tied := waiting[pitch, round(onset, 3)]:
+            merged = tied.pop(0)
+        else:
+            notes.append(merged := [onset, pitch, 0.0])
+        merged[2] += length
+        if held:
+            waiting[pitch, round(onset + length, 3)].append(merged)
     return (rounded(*note) for note in notes)
 
 
@@ -62,8 +69,12 @@ def music21_notes(path: Path) -> dict[str, Any]:
         seconds = time.process_time() - started
         if FORMATS[path.suffix] == "musicxml":  # kern is written at sounding pitch
             parsed.toSoundingPitch(inPlace=True)
-        parts = parsed.recurse().getElementsByClass("Part")
-        return {"seconds": seconds, "notes": [note for part in parts for note in part_notes(part)]}
+        parts: dict[object, list[Any]] = defaultdict(list)
+        for staff in parsed.recurse().getElementsByClass("Part"):
+            # music21 splits a part by staff, as "P1-Staff2", but ties cross staves.
+            is_staff = isinstance(staff, music21.stream.PartStaff)
+            parts[str(staff.id).partition("-Staff")[0] if is_staff else id(staff)].append(staff)
+        return {"seconds": seconds, "notes": [note for part in parts.values() for note in part_notes(part)]}
     except Exception as error:
         return {"seconds": time.process_time() - started, "notes": [], "error": repr(error)}
 

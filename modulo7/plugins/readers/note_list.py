@@ -9,6 +9,7 @@ import numpy as np
 from modulo7.errors import ReadError
 from modulo7.limits import MAX_NOTES
 from modulo7.music import Voice
+from modulo7.music.time import snap
 
 # Marks combine with |. TIE_STOP is negative so that, of two notes in unison, the tied one sorts first.
 TIE_START, PHRASE_END, PAUSE, TIE_STOP = 1, 2, 4, -8
@@ -72,7 +73,8 @@ def _merge_ties(notes: list[WrittenNote]) -> list[WrittenNote]:
 def changes(values: Mapping[float, _Value]) -> list[tuple[float, _Value]]:
     """Order signatures or tempos by onset, without those that only repeat the one in force."""
     kept: list[tuple[float, _Value]] = []
-    for onset in sorted(values):
-        if not kept or kept[-1][1] != values[onset]:
-            kept.append((round(onset, 9), values[onset]))
+    on_grid = dict(zip(snap(list(values)).tolist(), values.values(), strict=True)) if values else {}
+    for onset in sorted(on_grid):
+        if not kept or kept[-1][1] != on_grid[onset]:
+            kept.append((onset, on_grid[onset]))
     return kept

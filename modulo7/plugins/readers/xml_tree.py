@@ -53,7 +53,7 @@ def _parser(*, recover: bool) -> etree.XMLParser:
     return etree.XMLParser(
         encoding="utf-8",
         recover=recover,
-        resolve_entities="internal",  # type: ignore[arg-type]
+        resolve_entities="internal",
         load_dtd=False,
         no_network=True,
         huge_tree=False,

@@ -13,7 +13,8 @@ from modulo7.plugins.readers.kern.records import describe, header_start
 from modulo7.plugins.readers.text import decode
 
 _DURATION = re.compile(r"\d+(?:%\d+)?\.*")
-_TYPED_NOTE = re.compile(r"[\[({&]*[\d%.]*(?:([a-gA-G])\1*[#n-]*|r+)[\]_)}&;LJKkqQ/\\'~^`XxyTtMmWwS$:]*")
+_SIGNS = r"[\[\]_(){}&;LJKkqQ/\\'~^`XxyTtMmWwS$:]*"
+_TYPED_NOTE = re.compile(rf"{_SIGNS}(?:[\d%.]+{_SIGNS})?(?:r*([a-gA-G])\1*[#n-]*|r+){_SIGNS}")
 
 
 def read(path: Path) -> Iterator[Song | ReadError]:
@@ -23,10 +24,9 @@ def read(path: Path) -> Iterator[Song | ReadError]:
 
 def read_text(text: str) -> Iterator[Song | ReadError]:
     """Yield each piece in Humdrum text."""
+    text = text.replace("\ufeff", "").replace("\0", "")
     # Not splitlines(), which also breaks at characters that occur in lyrics and comments.
     lines = [line.strip() for line in text.replace("\r\n", "\n").replace("\r", "\n").split("\n")]
-    if "\ufeff" in text:
-        lines = [line.lstrip("\ufeff") for line in lines]
     starts = [number for number, line in enumerate(lines) if line.startswith("**") and line[2:3].isalpha()]
     if not starts:
         raise ReadError("the file is not Humdrum: no line starts with **kern")

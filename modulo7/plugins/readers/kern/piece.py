@@ -65,12 +65,12 @@ class Piece:
         self._spines = [_Spine((place,)) for place in range(len(lines[0].split()))]
         self._check_limits()
         last = ""
-        for self._line, line in enumerate(lines, first_number):  # noqa: B020
+        for self._line, line in enumerate(lines, first_number):
+            if not self._line % _LINES_BETWEEN_CHECKS:
+                self._check_limits()
             if not line or (kind := line[0]) == "!":
                 continue
             last = line
-            if not self._line % _LINES_BETWEEN_CHECKS:
-                self._check_limits()
             if kind == "=":
                 self._barlines.append(Barline(self._advance(), line.split(None, 1)[0], self._full_bar))
                 continue
@@ -206,7 +206,7 @@ class Piece:
         stated: dict[float, tuple[int, str | None]] = {
             onset: (sharps, None) for onset, sharps in changes(self._signatures)
         }
-        stated |= {round(onset, 9): (key.signature, key.mode) for onset, key in self._keys.items()}
+        stated |= {onset: (key.signature, key.mode) for onset, key in self._keys.items()}
         return tuple(KeySignature(onset, *value) for onset, value in changes(stated))
 
     def _song(self) -> Song:

@@ -142,7 +142,7 @@ class Part:
 
     @property
     def _place(self) -> tuple[int, float]:
-        return len(self.measures) - 1, round(self._now, 9)
+        return len(self.measures) - 1, round(self._now, 12)
 
     def _attributes(self, attributes: Element) -> None:
         first = {child.tag: child for child in reversed(attributes)}

@@ -32,7 +32,7 @@ class _Placed(NamedTuple):
     starts: list[float]
 
     def timed(self, marks: Mapping[tuple[int, float], _Value]) -> dict[float, _Value]:
-        return {round(self.starts[index] + time, 9): value for (index, time), value in marks.items()}
+        return {self.starts[index] + time: value for (index, time), value in marks.items()}
 
     def voice(self, number: int) -> Voice:
         notes = [
@@ -48,6 +48,8 @@ def read_score(document: Document) -> Song:
     root, damage = document
     if root.tag not in SCORE_TAGS:
         raise ReadError(f"the file is not a MusicXML score: its root element is <{root.tag[:40]}>")
+    if damage:
+        _drop_unfinished_note(root)
     placed = _place(root)
     played = [each for each in placed if each.part.note_count]
     if lost := sum(each.part.lost_notes for each in placed):
@@ -69,18 +71,27 @@ def read_score(document: Document) -> Song:
     )
 
 
+def _drop_unfinished_note(root: Element) -> None:
+    """Remove the note that a file breaks off in: its pitch or duration may be half written."""
+    last = root
+    while len(last) and last[-1].tag != "note":
+        last = last[-1]
+    if len(last) and last[-1].find("type") is None:
+        del last[-1]
+
+
 def _part_elements(root: Element) -> list[Element]:
     """Return the <part> elements, regrouping a timewise score by part."""
     if root.tag == "score-partwise":
         return root.findall("part")
     parts: dict[str, Element] = {}
     for measure in root.iterchildren("measure"):
-        labels = {name: measure.get(name, "") for name in ("number", "implicit")}
         for content in measure.findall("part"):
             if (identifier := content.get("id", "")) not in parts:
                 parts[identifier] = etree.Element("part", id=identifier)
             content.tag = "measure"
-            content.attrib.update(labels)
+            for name in ("number", "implicit"):
+                content.set(name, measure.get(name, ""))
             parts[identifier].append(content)
     return list(parts.values())
 
@@ -124,8 +135,9 @@ def _measure_starts(parts: list[Part]) -> list[list[float]]:
 def _length(bar: Sequence[Measure], *, is_first: bool) -> float:
     """Return the length of one bar from its measure in each part."""
     full = bar[0].full_length
-    # A lone rest often has the length of a whole note or a full bar, whatever the bar really holds.
-    filled = max([measure.length for measure in bar if measure.notes or measure.rests > 1], default=0.0)
+    # A silent part often has a whole rest or a full bar's rest, whatever the bar really holds.
+    telling = [each for each in bar if each.notes] or [each for each in bar if each.rests > 1]
+    filled = max([measure.length for measure in telling], default=0.0)
     longest = max([measure.length for measure in bar])
     if filled and (is_first or bar[0].is_implicit):
         length = filled
