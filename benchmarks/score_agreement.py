@@ -62,6 +62,12 @@ def part_notes(staves: list[Any]) -> Iterator[Note]:
     return (rounded(*note) for note in notes)
 
 
+def drifts(staves: list[Any]) -> bool:
+    """Tell whether music21 starts the same bar at different times in different staves."""
+    starts = [[float(bar.offset) for bar in staff.getElementsByClass("Measure")] for staff in staves]
+    return any(max(bar) - min(bar) > 1e-3 for bar in zip(*starts, strict=False))
+
+
 def music21_notes(path: Path) -> dict[str, Any]:
     started = time.process_time()
     try:
@@ -74,7 +80,9 @@ def music21_notes(path: Path) -> dict[str, Any]:
             # music21 splits a part by staff, as "P1-Staff2", but ties cross staves.
             is_staff = isinstance(staff, music21.stream.PartStaff)
             parts[str(staff.id).partition("-Staff")[0] if is_staff else id(staff)].append(staff)
-        return {"seconds": seconds, "notes": [note for part in parts.values() for note in part_notes(part)]}
+        notes = [note for part in parts.values() for note in part_notes(part)]
+        staves = [staff for part in parts.values() for staff in part]
+        return {"seconds": seconds, "notes": notes, "drifts": drifts(staves)}
     except Exception as error:
         return {"seconds": time.process_time() - started, "notes": [], "error": repr(error)}
 
@@ -100,12 +108,15 @@ def compare(path: Path, cache: Path | None) -> Counter[str]:
         ours = Counter()
     seconds = time.process_time() - started
     theirs = Counter(map(tuple, answer["notes"]))
-    if "error" in answer:
+    drifted = ours != theirs and answer.get("drifts", False)
+    if drifted:
+        print(f"{path.parent.name}/{path.name}: music21 lets the parts drift apart")
+    elif "error" in answer:
         print(f"{path.name}: music21 fails: {answer['error'][:100]}")
     elif ours != theirs:
         extra, missing = sorted((ours - theirs).elements()), sorted((theirs - ours).elements())
         print(f"{path.name}: {len(extra)} only ours {extra[:2]}, {len(missing)} only music21's {missing[:2]}")
-    return Counter(pieces=1, agreed=ours == theirs, ours=seconds, theirs=answer["seconds"])
+    return Counter(pieces=1, agreed=ours == theirs, drifted=drifted, ours=seconds, theirs=answer["seconds"])
 
 
 def main() -> None:
@@ -123,7 +134,8 @@ def main() -> None:
         totals.setdefault(FORMATS[path.suffix], Counter()).update(compare(path, options.cache))
     for name, total in sorted(totals.items()):
         print(
-            f"{name}: {total['agreed']:d} of {total['pieces']} pieces agree; files per CPU second: "
+            f"{name}: {total['agreed']:d} of {total['pieces']} pieces agree, "
+            f"and in {total['drifted']:d} more music21's parts drift apart; files per CPU second: "
             f"ours {total['pieces'] / total['ours']:.0f}, music21 {total['pieces'] / total['theirs']:.1f}"
         )
 

@@ -53,7 +53,7 @@ def _parser(*, recover: bool) -> etree.XMLParser:
     return etree.XMLParser(
         encoding="utf-8",
         recover=recover,
-        resolve_entities="internal",
+        resolve_entities="internal",  # type: ignore[arg-type]
         load_dtd=False,
         no_network=True,
         huge_tree=False,
@@ -77,7 +77,7 @@ def _recover(text: str) -> Document:
         root = etree.fromstring(mended.encode(errors="replace"), parser)
     except etree.XMLSyntaxError:
         root = None
-    faults = [fault for fault in parser.error_log if fault.level_name == "FATAL"]  # type: ignore[attr-defined]
+    faults = [fault for fault in parser.error_log if fault.level_name == "FATAL"]
     if any(_PAST_A_LIMIT.search(fault.message) for fault in faults):
         raise ReadError("the XML nests its elements or entities past the limit")
     if root is None:
