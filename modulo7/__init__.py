@@ -1,1 +1,22 @@
 """Modulo7, a music search engine on OpenSearch."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from modulo7.errors import Modulo7Error
+
+if TYPE_CHECKING:
+    from modulo7.library import Library
+    from modulo7.music import Song
+    from modulo7.songs import compare, features, read
+
+__all__ = ["Library", "Modulo7Error", "Song", "compare", "features", "read"]
+
+# Imported on first use, so that `modulo7 --help` and worker processes start quickly.
+_HOMES = {"Library": "library", "Song": "music", "compare": "songs", "features": "songs", "read": "songs"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'modulo7' has no attribute {name!r}")
+    return getattr(import_module(f"modulo7.{_HOMES[name]}"), name)

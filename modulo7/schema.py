@@ -3,11 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 
+from modulo7.errors import PluginError
 from modulo7.plugins.contracts import Feature, FeatureType
+from modulo7.plugins.registry import installed
 
+FORMAT_VERSION = 1
 MAX_KEYWORD_CHARACTERS = 2_000
+
+# The parts of a document that queries cannot name. No feature can clash with them: see `Schema.of`.
+ORIGIN, GRAMS, VECTORS, LINES, SONG = INTERNAL = ("indexed_from", "grams", "vectors", "lines", "packed_song")
+
+# Valid in SQL whether or not a reader of theirs is installed.
+STANDARD_SOURCES = ("midi", "musicxml", "abc", "kern", "mei", "sheet", "audio", "mp3", "bandish", "lyrics")
 
 
 class VectorDialect(StrEnum):
@@ -38,7 +47,7 @@ class Field:
     @property
     def path(self) -> str:
         """Where the value is."""
-        return f"vectors.{self.name}" if self.type == "vector" else self.name
+        return f"{VECTORS}.{self.name}" if self.type == "vector" else self.name
 
     @property
     def folded(self) -> str:
@@ -78,7 +87,16 @@ class Schema:
     def of(cls, features: Iterable[Feature], sources: Iterable[str]) -> "Schema":
         """Add a field for each feature to the core ones."""
         declared = (Field(f.name, f.type, f.description, f.aliases, f.values, f.dimensions) for f in features)
-        return cls((*CORE_FIELDS, *declared), tuple(sources))
+        fields = (*CORE_FIELDS, *declared)
+        owners = {squeeze(name): name for name in INTERNAL}
+        for field in fields:
+            for name in map(squeeze, (field.name, *field.aliases)):
+                if name in owners:
+                    raise PluginError(
+                        f"The feature '{field.name}' takes a name of '{owners[name]}'. Rename it."
+                    )
+                owners[name] = field.name
+        return cls(fields, tuple(sources))
 
     @cached_property
     def _by_name(self) -> dict[str, Field]:
@@ -87,3 +105,11 @@ class Schema:
     def find(self, name: str) -> Field | None:
         """Return the field with this name or alias, however it is written."""
         return self._by_name.get(squeeze(name))
+
+
+@cache
+def installed_schema() -> Schema:
+    """Return the schema of the installed plugins."""
+    registry = installed()
+    sources = dict.fromkeys((*STANDARD_SOURCES, *(reader.source for reader in registry.readers)))
+    return Schema.of(registry.features.values(), sources)

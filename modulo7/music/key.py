@@ -31,7 +31,7 @@ class Key:
         if not (found := _KEY_NAME.fullmatch(text.strip())):
             return None
         letter, sign, word = found.groups("")
-        mode = {"": "major", "m": "minor"}.get(word.lower()) or parse_mode(word)
+        mode = {"": "major", "M": "major", "m": "minor"}.get(word) or parse_mode(word)
         return cls(spell(letter.upper(), _SIGNS[sign.lower()]), mode) if mode else None
 
     @classmethod

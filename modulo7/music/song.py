@@ -135,8 +135,11 @@ class Song:
         """The notes of all voices as one."""
         if len(self.voices) == 1:
             return self.voices[0]
-        columns = [(voice.pitches, voice.onsets, voice.durations) for voice in self.voices] or [([], [], [])]
-        return Voice.of("all", *map(np.concatenate, zip(*columns, strict=True)))
+        columns = [
+            (voice.pitches, voice.onsets, voice.durations) for voice in self.voices or [Voice.of("", [])]
+        ]
+        pitches, onsets, durations = map(np.concatenate, zip(*columns, strict=True))
+        return Voice("all", pitches, onsets, durations).take(np.lexsort((pitches, onsets)))
 
     @cached_property
     def intervals(self) -> NDArray[np.int16]:

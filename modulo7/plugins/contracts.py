@@ -1,13 +1,18 @@
 """The four kinds of plugin. An entry point in `modulo7.plugins` names one, or a list of them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from modulo7.errors import ReadError
 from modulo7.limits import MAX_FILE_BYTES
+from modulo7.matching.lines import Lines, Passage
+from modulo7.matching.pattern import Pattern
 from modulo7.music import Song
 
 FeatureType = Literal["number", "integer", "boolean", "keyword", "key", "text", "vector"]
@@ -65,3 +70,66 @@ class Feature:
     aliases: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
     dimensions: int = 0
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Turns typed text into a melodic pattern.
+
+    Attributes:
+        name: What `--notation` calls it.
+        example: A short tune in this notation.
+        parse: Returns the pattern, or raises `QueryError` if the text is not in this notation.
+    """
+
+    name: str
+    example: str
+    parse: Callable[[str], Pattern]
+
+
+@dataclass(frozen=True)
+class ByGrams:
+    """Propose the `count` songs that best match some n-grams, listed under the names of their views."""
+
+    grams: Mapping[str, Sequence[str]]
+    count: int = 1_000
+
+
+@dataclass(frozen=True)
+class ByVector:
+    """Propose the `count` songs whose vector feature is nearest, by cosine, to any of some vectors."""
+
+    feature: str
+    vectors: Sequence[Sequence[float]]
+    count: int = 40
+
+
+Proposal = ByGrams | ByVector
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A similarity between songs. OpenSearch proposes candidates and the measure decides.
+
+    Attributes:
+        name: What `--by` calls it.
+        description: One sentence.
+        score: From 0 to 1. It gives 1 for a song with itself and ignores transposition.
+        candidates: How to find the songs worth scoring against this one.
+        score_lines: Gives the same scores as `score`, for many candidates at once and from their
+            stored lines alone. Without it, each candidate is fetched whole.
+        refine: A last stage over the whole shortlist. It takes the song, the candidates' lines and
+            their scores, and returns new scores.
+        locate: Where in the second song it is most like the first.
+    """
+
+    name: str
+    description: str
+    score: Callable[[Song, Song], float]
+    candidates: Callable[[Song], Sequence[Proposal]]
+    score_lines: Callable[[Song, Lines], NDArray[np.float64]] | None = None
+    refine: Callable[[Song, Lines, NDArray[np.float64]], NDArray[np.float64]] | None = None
+    locate: Callable[[Song, Song], Passage | None] | None = None
+
+
+Plugin = Reader | Notation | Feature | Measure

@@ -1,3 +1,5 @@
 """The built-in features."""
 
-PLUGINS: list[object] = []
+from modulo7.plugins.features import criteria, facts, histograms, statistics
+
+PLUGINS = [*facts.FEATURES, *criteria.FEATURES, *statistics.FEATURES, *histograms.FEATURES]

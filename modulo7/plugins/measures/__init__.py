@@ -1,3 +1,5 @@
 """The built-in measures."""
 
-PLUGINS: list[object] = []
+from modulo7.plugins.measures import histograms, melody
+
+PLUGINS = [melody.MEASURE, *histograms.MEASURES]

@@ -1,0 +1,44 @@
+"""Commands that change what is stored."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from modulo7.cli import options
+from modulo7.cli.output import as_json, complain, print_rows
+
+if TYPE_CHECKING:
+    from modulo7.indexer.report import IndexReport
+    from modulo7.library import Library
+
+
+def print_report(style: str, report: "IndexReport") -> None:
+    """Print the counts, and each failure on standard error."""
+    for failure in report.failed:
+        complain(f"{failure.path}: {failure.reason}")
+    if style == "json":
+        print(
+            as_json(vars(report) | {"failed": [failure._asdict() for failure in report.failed]}, indent=True)
+        )
+    elif style == "csv":
+        print_rows(style, [vars(report) | {"failed": len(report.failed)}])
+    else:
+        print(report)
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option(
+    "--collection", metavar="NAME", help="The name that ids are made from.  [default: the folder's]"
+)
+@options.with_library
+def index(library: "Library", paths: tuple[str, ...], collection: str | None, style: str) -> None:
+    """Index files and folders. Exits with 1 if any file could not be read; the others are stored."""
+    report = library.index(paths, collection=collection)
+    print_report(style, report)
+    if report.failed:
+        sys.exit(1)
+
+
+COMMANDS = [index]

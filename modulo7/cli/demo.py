@@ -1,0 +1,54 @@
+"""A tour, on the corpus that comes with music21."""
+
+import shlex
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from modulo7 import progress
+from modulo7.cli import options
+from modulo7.cli.collection import print_report
+from modulo7.cli.hits import print_results, print_stream
+from modulo7.errors import Modulo7Error
+
+_SQL = "select * where satb is true and scale = minor and sadness_index > 0.3 order by sadness_index desc limit 5"
+_TEXT = "bach freude"
+_TUNE = "G4 A4 B4 G4 G4 A4 B4 G4 B4 C5 D5 B4 C5 D5"
+_TITLE = "sailors hornpipe"
+_HITS = 5
+
+
+def corpus_folder() -> Path:
+    """Find music21's corpus without importing music21, which is slow."""
+    if not ((spec := find_spec("music21")) and spec.origin):
+        raise Modulo7Error("The demo needs music21. Run `pip install music21`.")
+    return Path(spec.origin).parent / "corpus"
+
+
+@click.command()
+@click.option("--db", metavar="NAME", default="demo", show_default=True, help="The database.")
+@options.url
+@options.output_format
+def demo(db: str, url: str | None, style: str) -> None:
+    """Index music21's corpus of about 15,000 pieces, and show one query of each kind."""
+    from modulo7.library import Library
+
+    def announce(*words: str) -> None:
+        print(f"\n$ modulo7 {shlex.join([*words, '--db', db])}", flush=True)
+
+    with Library(db=db, url=url) as library:
+        progress.say("Indexing music21's corpus. Some of it is for non-commercial use only: see the README.")
+        print_report(style, library.index(corpus_folder(), collection="music21"))
+        announce("sql", _SQL)
+        print_stream(style, library.stream(_SQL))
+        announce("search", _TEXT)
+        print_results(style, library.search(_TEXT, limit=_HITS))
+        announce("melody", _TUNE)
+        print_results(style, library.melody(_TUNE, limit=_HITS))
+        song = library.search(_TITLE, limit=1)[0].id
+        announce("similar", song)
+        print_results(style, library.similar(song, limit=_HITS))
+
+
+COMMANDS = [demo]

@@ -1,0 +1,92 @@
+"""Printing the answer to a query."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from modulo7.cli.output import Row, as_json, complain, print_csv, print_table
+
+if TYPE_CHECKING:
+    from modulo7.search.results import Hit, Results, Stream
+
+_TERMINAL_ROWS = 50
+_LONGEST_TABLE = 2_000
+
+
+def _row(hit: "Hit") -> Row:
+    own = {
+        "id": hit.id,
+        "title": hit.title,
+        "path": hit.path,
+        "score": hit.score,
+        "match": hit.match and str(hit.match),
+    }
+    return own | {"file_name": PurePath(hit.path).name} | hit.fields
+
+
+def _all_columns() -> list[str]:
+    from modulo7.plugins.registry import installed
+
+    features = (feature.name for feature in installed().features.values() if feature.type != "vector")
+    return ["id", "title", "path", "score", "match", *features]
+
+
+def _print_json(stream: "Stream", hits: Iterable["Hit"], exhaustive: bool) -> None:
+    notes = ({"reading": stream.reading} if stream.reading else {}) | (
+        {} if exhaustive else {"exhaustive": False}
+    )
+    print(as_json({"total": stream.total, **notes})[:-1], end=',"hits":[')
+    for place, hit in enumerate(hits):
+        print(",\n" if place else "\n", as_json(hit), sep="", end="")
+    print("]}")
+
+
+def print_stream(
+    style: str, stream: "Stream", *, exhaustive: bool = True, most_rows: int | None = None
+) -> None:
+    """Print hits on standard output. How the query was read, and how many are shown, go to standard error."""
+    shown = 0
+
+    def counted() -> Iterator["Hit"]:
+        nonlocal shown
+        for hit in stream.hits:
+            shown += 1
+            yield hit
+
+    if stream.reading:
+        complain(f"Read as {stream.reading}")
+    if style == "json":
+        _print_json(stream, counted(), exhaustive)
+    elif stream.kind == "count":
+        (print_csv if style == "csv" else print_table)(["count"], [{"count": stream.total}])
+    elif style == "csv":
+        print_csv(stream.columns if stream.kind == "groups" else _all_columns(), map(_row, counted()))
+    else:
+        most_rows = most_rows or (_TERMINAL_ROWS if sys.stdout.isatty() else _LONGEST_TABLE)
+        usual = dict.fromkeys(
+            ["score", "title", "composer", *(stream.columns or ["key"]), "match", "file_name", "id"]
+        )
+        rows = [_row(hit) for hit in islice(counted(), most_rows)]
+        print_table(stream.columns if stream.kind == "groups" else list(usual), rows)
+    sys.stdout.flush()
+    if stream.kind != "count" and (style == "table" or shown < stream.total):
+        cut_by_table = style == "table" and shown == most_rows
+        complain(_summary(shown, stream, exhaustive, cut_by_table))
+
+
+def _summary(shown: int, stream: "Stream", exhaustive: bool, cut_by_table: bool) -> str:
+    total = f"{stream.total:,} {stream.kind[:-1] if stream.total == 1 else stream.kind}"
+    if shown == stream.total:
+        return f"Found {total}." if shown else "Nothing found."
+    advice = " Use --format csv or json for more." if cut_by_table else ""
+    return f"Showing {shown:,} of {'' if exhaustive else 'at least '}{total}.{advice}"
+
+
+def print_results(style: str, results: "Results") -> None:
+    """Print ranked hits."""
+    from modulo7.search.results import Stream
+
+    stream = Stream(results.total, iter(results), reading=results.reading)
+    print_stream(style, stream, exhaustive=results.exhaustive, most_rows=len(results) + 1)

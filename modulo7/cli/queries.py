@@ -1,0 +1,73 @@
+"""The four ways to ask."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from modulo7.cli import options
+from modulo7.cli.hits import print_results, print_stream
+from modulo7.cli.output import as_json
+
+if TYPE_CHECKING:
+    from modulo7.library import Library
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@options.with_library
+def sql(library: "Library", query: tuple[str, ...], style: str) -> None:
+    """Ask in Modulo7 SQL.
+
+    Example: modulo7 sql "select midi where power_index > 0.6 and scale = minor"
+    """
+    print_stream(style, library.stream(" ".join(query)))
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@options.with_library
+def translate(library: "Library", query: tuple[str, ...], style: str) -> None:
+    """Print the OpenSearch request for a SQL query, as JSON. Needs no server."""
+    print(as_json(library.translate(" ".join(query)), indent=True))
+
+
+@click.command(context_settings=options.FREE_TEXT)
+@click.argument("text", nargs=-1, required=True)
+@options.limit
+@options.with_library
+def search(library: "Library", text: tuple[str, ...], limit: int, style: str) -> None:
+    """Search titles, composers, file names and lyrics.
+
+    Example: modulo7 search 'bach "meine freude" key:Em'
+    """
+    print_results(style, library.search(options.free_text(text), limit=limit))
+
+
+@click.command(context_settings=options.FREE_TEXT)
+@click.argument("tune", nargs=-1, required=True)
+@click.option("--notation", metavar="NAME", help="How to read the tune, where that is in doubt.")
+@options.where
+@options.limit
+@options.with_library
+def melody(
+    library: "Library", tune: tuple[str, ...], notation: str | None, where: str | None, limit: int, style: str
+) -> None:
+    """Find a tune, in any key and any voice, despite wrong notes.
+
+    Example: modulo7 melody "C4 D4 E4 C4"
+    """
+    print_results(style, library.melody(options.free_text(tune), notation, where=where, limit=limit))
+
+
+@click.command()
+@click.argument("song", metavar="ID|FILE")
+@options.measure
+@options.where
+@options.limit
+@options.with_library
+def similar(library: "Library", song: str, by: str | None, where: str | None, limit: int, style: str) -> None:
+    """Find more songs like a stored one, or like a file. FILE#3 is a book's third tune."""
+    print_results(style, library.similar(options.song_or_id(song), by, where=where, limit=limit))
+
+
+COMMANDS = [sql, translate, search, melody, similar]

@@ -1,0 +1,101 @@
+"""From a song to its checked document."""
+
+from base64 import b64encode
+from functools import cache
+from pathlib import PurePath
+from typing import Annotated, Any, Literal
+
+import orjson
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+
+from modulo7 import schema
+from modulo7.errors import PluginError
+from modulo7.indexer.origin import digest
+from modulo7.mappings.vectors import stored_vector
+from modulo7.matching.lines import Lines, encode_lines
+from modulo7.matching.views import VIEWS
+from modulo7.music import Song
+from modulo7.music.packing import pack
+from modulo7.plugins.features.values import compute
+from modulo7.plugins.registry import installed
+
+_TYPES = {"number": float, "integer": Annotated[int, Field(ge=-(2**63), lt=2**63)], "boolean": bool}
+_CONFIG = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, protected_namespaces=())
+
+
+class Provenance(BaseModel):
+    """Everything in a document that cannot be worked out from the song."""
+
+    model_config = _CONFIG
+
+    id: str
+    collection: str
+    root: str
+    whole_folder: bool
+    file: str
+    stamp: str
+
+
+def _annotation(field: schema.Field) -> Any:
+    if field.type == "vector":
+        return Annotated[
+            list[float], Field(strict=False, min_length=field.dimensions, max_length=field.dimensions)
+        ]
+    return Literal[field.values] if field.values else _TYPES.get(field.type, str)
+
+
+@cache
+def _model() -> type[BaseModel]:
+    # Numbered attributes keep a feature's name from clashing with pydantic's own.
+    fields: dict[str, Any] = {
+        f"field_{place}": (_annotation(field), Field(default=None, alias=field.name))
+        for place, field in enumerate(schema.installed_schema().fields)
+    }
+    return create_model("Document", __config__=_CONFIG, **fields)
+
+
+@cache
+def _short_strings() -> list[str]:
+    fields = schema.installed_schema().fields
+    return [f.name for f in fields if f.type in ("keyword", "text") and not f.long and f.name != "path"]
+
+
+def _check(values: dict[str, Any]) -> None:
+    try:
+        _model().model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise PluginError(
+            f"'{problem['loc'][0]}' cannot be {problem['input']!r:.60}: {problem['msg']}"
+        ) from error
+
+
+def build_document(song: Song, provenance: Provenance, dialect: schema.VectorDialect) -> tuple[bytes, str]:
+    """Return a song's document as JSON, and a digest that changes only when the song does."""
+    features = installed().features
+    texts = {
+        "title": song.title,
+        "path": song.path,
+        "file_name": PurePath(song.path).name,
+        "lyrics": song.lyrics,
+        "details": "\n".join(song.metadata.values()),
+    }
+    values: dict[str, Any] = {"id": provenance.id, "collection": provenance.collection}
+    values |= {name: text for name, text in texts.items() if text} | compute(song, features.values())
+    _check(values)
+    for name in _short_strings():
+        # A longer one would not be indexed at all, and so would look absent.
+        if name in values:
+            values[name] = values[name][: schema.MAX_KEYWORD_CHARACTERS]
+    vectors = [name for name in values if name in features and features[name].type == "vector"]
+    packed, lines = pack(song), Lines.of(song)
+    song_digest = digest(packed)
+    document: dict[str, Any] = {
+        schema.VECTORS: {name: stored_vector(values.pop(name), dialect) for name in vectors},
+        schema.ORIGIN: provenance.model_dump(exclude={"id", "collection"}) | {"digest": song_digest},
+        schema.SONG: b64encode(packed).decode(),
+    }
+    if song.voices:
+        document[schema.GRAMS] = {view.name: " ".join(view.words(lines)) for view in VIEWS}
+        document[schema.LINES] = b64encode(encode_lines(song)).decode()
+    return orjson.dumps(values | document), song_digest

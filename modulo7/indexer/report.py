@@ -1,0 +1,29 @@
+"""What an indexing run did."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Failure(NamedTuple):
+    """A file, or a song in it, that was not indexed."""
+
+    path: str
+    reason: str
+
+
+@dataclass
+class IndexReport:
+    """Counts of songs, except that `skipped` counts the files that are not music."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    skipped: int = 0
+    failed: list[Failure] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return (
+            f"Songs: {self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged, "
+            f"{self.removed:,} removed. Failures: {len(self.failed):,}. Files skipped as not music: {self.skipped:,}."
+        )

@@ -1,0 +1,144 @@
+"""The public face of Modulo7. What a call does not need, it does not import."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
+
+from modulo7.cluster.connection import Connection
+from modulo7.cluster.database import Database, NoSuchDatabaseError
+from modulo7.errors import QueryError
+from modulo7.music import Song
+from modulo7.plugins.registry import installed
+from modulo7.query_translator import parse_search, parse_sql, select_body
+from modulo7.query_translator.tree import Select
+from modulo7.schema import installed_schema
+from modulo7.search.conditions import Resolver, filter_of
+from modulo7.search.documents import stored_song
+from modulo7.search.melody import find_melody
+from modulo7.search.results import Results, Stream
+from modulo7.search.select import run_select
+from modulo7.search.shortlist import checked_limit
+from modulo7.search.similar import find_similar, without
+from modulo7.settings import Settings
+from modulo7.songs import read
+
+if TYPE_CHECKING:
+    from modulo7.indexer.report import IndexReport
+
+AnyPath = str | os.PathLike[str]
+
+
+class Library:
+    """One database of songs.
+
+    Args:
+        db: Its name. The default is `$MODULO7_DB`, or else `default_database`.
+        url: The cluster. The default is `$MODULO7_URL`, or else a local node that starts when needed.
+        **settings: Any other setting, such as `home` or `workers`.
+    """
+
+    def __init__(self, db: str | None = None, url: str | None = None, **settings: Any) -> None:
+        self.settings = Settings.load(db=db, url=url, **settings)
+        self._connection = Connection(self.settings)
+        self._database = Database(self._connection, self.settings.db)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connections. A local node keeps running."""
+        self._connection.close()
+
+    def index(self, paths: AnyPath | Iterable[AnyPath], *, collection: str | None = None) -> "IndexReport":
+        """Index files and folders, reading only what has changed.
+
+        Args:
+            paths: Files, and folders to walk.
+            collection: The name that the songs' ids are made from. The default is the folder's.
+        """
+        from modulo7.indexer.run import index
+
+        return index(self._database, [paths] if isinstance(paths, str | os.PathLike) else paths, collection)
+
+    def drop(self) -> None:
+        """Delete the whole database. The files that it was made from stay."""
+        self._database.drop()
+
+    def song(self, song_id: str) -> Song:
+        """Return a stored song."""
+        return stored_song(self._database, song_id)
+
+    def _parse(self, query: str) -> tuple[Database, Select]:
+        select = parse_sql(query, installed_schema())
+        if select.database is None or select.database.lower() == self._database.name:
+            return self._database, select
+        return Database(self._connection, select.database), select
+
+    def stream(self, query: str) -> Stream:
+        """Run Modulo7 SQL, and fetch the hits only as they are consumed."""
+        database, select = self._parse(query)
+        try:
+            return run_select(database, select, query)
+        except NoSuchDatabaseError as error:
+            raise QueryError(str(error), query, select.database_span) from None
+
+    def sql(self, query: str, *, limit: int | None = None) -> Results:
+        """Run Modulo7 SQL. Without a limit, here or in the query, every hit is returned."""
+        stream = self.stream(query)
+        return Results(list(islice(stream.hits, limit)), stream.total, reading=stream.reading)
+
+    def translate(self, query: str) -> dict[str, Any]:
+        """Return the OpenSearch request for some SQL. Only `similar to` needs a server."""
+        database, select = self._parse(query)
+        return select_body(select, installed_schema(), Resolver(database, query))
+
+    def search(self, text: str, *, limit: int = 10) -> Results:
+        """Search titles, composers, file names and lyrics by words, "phrases" and `field:value` filters."""
+        select = Select(where=parse_search(text, installed_schema()), limit=checked_limit(limit))
+        stream = run_select(self._database, select, text)
+        return Results(list(stream.hits), stream.total)
+
+    def melody(
+        self, tune: str, notation: str | None = None, *, where: str | None = None, limit: int = 10
+    ) -> Results:
+        """Find a typed tune in any key and any voice, despite wrong notes.
+
+        Args:
+            tune: Notes, such as "C4 D4 E4 C4".
+            notation: How to read them, where that is in doubt.
+            where: A SQL condition that the songs must meet.
+            limit: The most hits to return.
+        """
+        return find_melody(
+            self._database, tune, notation, filter_of(self._database, where), checked_limit(limit)
+        )
+
+    def similar(
+        self,
+        to: str | os.PathLike[str] | Song,
+        by: str | None = None,
+        *,
+        where: str | None = None,
+        limit: int = 10,
+    ) -> Results:
+        """Find the songs most like another.
+
+        Args:
+            to: A stored song's id, which is left out of the results; or a `Song`; or the `Path` of
+                a file, whose first song is taken.
+            by: The measure. The default is `melody`.
+            where: A SQL condition that the songs must meet.
+            limit: The most hits to return.
+        """
+        measure, limit = installed().measure(by), checked_limit(limit)
+        songs = [to] if isinstance(to, Song) else [self.song(to)] if isinstance(to, str) else read(to)
+        allowed = filter_of(self._database, where)
+        allowed = without(to, allowed) if isinstance(to, str) else allowed
+        results = find_similar(self._database, songs[0], measure, allowed, limit)
+        which = f", the first of {len(songs):,} songs in the file" if len(songs) > 1 else ""
+        return replace(results, reading=f"“{songs[0].title}”{which}, compared by {measure.name}")

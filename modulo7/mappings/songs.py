@@ -1,0 +1,106 @@
+"""The settings and mappings of a database's index."""
+
+from typing import Any
+
+from modulo7.mappings.vectors import vector_mapping
+from modulo7.matching.views import VIEWS
+from modulo7.schema import (
+    GRAMS,
+    LINES,
+    MAX_KEYWORD_CHARACTERS,
+    ORIGIN,
+    SONG,
+    VECTORS,
+    Field,
+    Schema,
+    VectorDialect,
+)
+
+Json = dict[str, Any]
+
+_NUMERIC_TYPES = {"number": "double", "integer": "long", "boolean": "boolean"}
+
+
+def _analysis() -> Json:
+    # Decomposed text, as in macOS file names, has combining accents, which asciifolding leaves.
+    accents = {"type": "pattern_replace", "pattern": r"[\u0300-\u036f]", "replacement": ""}
+    return {
+        "char_filter": {
+            "accents": accents,
+            "apostrophes": {"type": "pattern_replace", "pattern": "['’ʼ`]", "replacement": ""},
+            "separators": {"type": "pattern_replace", "pattern": "[_.:]", "replacement": " "},
+        },
+        "normalizer": {
+            "folded": {"type": "custom", "char_filter": ["accents"], "filter": ["lowercase", "asciifolding"]}
+        },
+        "tokenizer": {
+            view.name: {
+                "type": "ngram",
+                "min_gram": view.shortest,
+                "max_gram": view.longest,
+                "token_chars": ["letter"],
+            }
+            for view in VIEWS
+        },
+        "analyzer": {
+            "words": {
+                "type": "custom",
+                "char_filter": ["accents", "apostrophes", "separators"],
+                "tokenizer": "standard",
+                "filter": ["lowercase", "asciifolding"],
+            },
+            **{f"grams_{view.name}": {"type": "custom", "tokenizer": view.name} for view in VIEWS},
+        },
+    }
+
+
+def _scalar_mapping(field: Field) -> Json:
+    if field.type in _NUMERIC_TYPES:
+        return {"type": _NUMERIC_TYPES[field.type]}
+    words = {"type": "text", "analyzer": "words"}
+    if field.long:
+        return words
+    whole = {"type": "keyword", "ignore_above": MAX_KEYWORD_CHARACTERS}
+    parts = {"folded": whole | {"normalizer": "folded"}} | ({"words": words} if field.type == "text" else {})
+    return whole | {"fields": parts}
+
+
+def _properties(schema: Schema, dialect: VectorDialect) -> Json:
+    grams = {
+        view.name: {
+            "type": "text",
+            "analyzer": f"grams_{view.name}",
+            "search_analyzer": "whitespace",
+            "index_options": "freqs",
+        }
+        for view in VIEWS
+    }
+    vectors = {f.name: vector_mapping(f.dimensions, dialect) for f in schema.fields if f.type == "vector"}
+    origin = {name: {"type": "keyword"} for name in ("root", "file", "stamp", "digest")}
+    return {
+        **{field.path: _scalar_mapping(field) for field in schema.fields if field.type != "vector"},
+        ORIGIN: {"properties": origin | {"whole_folder": {"type": "boolean"}}},
+        GRAMS: {"properties": grams},
+        VECTORS: {"properties": vectors},
+        LINES: {"type": "binary", "doc_values": True},
+        SONG: {"type": "binary"},
+    }
+
+
+def index_body(schema: Schema, dialect: VectorDialect) -> Json:
+    """Return the body that creates an index of songs."""
+    settings = {
+        "index.max_ngram_diff": max(view.longest - view.shortest for view in VIEWS),
+        # Every job that writes refreshes when it ends.
+        "index.refresh_interval": "15s",
+        "index.auto_expand_replicas": "0-1",
+        "analysis": _analysis(),
+        **({"index.knn": True} if dialect is VectorDialect.KNN_PLUGIN else {}),
+    }
+    # What only serves search is made again from the packed song, so it need not be kept as sent.
+    mappings = {
+        "dynamic": False,
+        "_source": {"excludes": [GRAMS, VECTORS, LINES]},
+        "properties": _properties(schema, dialect),
+    }
+    return {"settings": settings, "mappings": mappings}

@@ -1,0 +1,1 @@
+"""Melodic lines, their n-grams and their alignment. Only `kernels` imports numba."""

@@ -1,0 +1,150 @@
+"""The melodies of songs at three bytes a note: all that reranking needs, and cheap to fetch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modulo7.music import Song, Voice
+from modulo7.music.metre import beat_strengths
+
+BYTES_PER_NOTE = 3
+STEPS_PER_DOUBLING = 12
+NO_BEAT = 7
+NO_PHRASE = 31
+_STARTS_LINE = 0x80
+_QUARTER_NOTE = 128
+
+
+class Passage(NamedTuple):
+    """A line of a song, and the first and last of some of its notes, all counted from 0."""
+
+    line: int
+    first: int
+    last: int
+
+
+def length_codes(quarters: NDArray[np.float64]) -> NDArray[np.uint8]:
+    """Put lengths on a logarithmic scale, so that a change of tempo adds a constant."""
+    codes = np.rint(np.log2(np.maximum(quarters, 1e-3)) * STEPS_PER_DOUBLING) + _QUARTER_NOTE
+    return np.asarray(np.minimum(codes, 255), np.uint8)
+
+
+def _phrase_places(line: Voice) -> NDArray[np.uint8] | int:
+    if line.phrase_ends is None:
+        return NO_PHRASE
+    lasts = np.append(np.flatnonzero(line.phrase_ends[:-1]), len(line) - 1)
+    firsts = np.append(0, lasts[:-1] + 1)
+    starts, ends = (np.repeat(line.onsets[notes], lasts - firsts + 1) for notes in (firsts, lasts))
+    return np.asarray(
+        np.rint((line.onsets - starts) / np.maximum(ends - starts, 1e-9) * (NO_PHRASE - 1)), np.uint8
+    )
+
+
+def _encode(song: Song, line: Voice) -> bytes:
+    notes = np.empty((len(line), BYTES_PER_NOTE), dtype=np.uint8)
+    notes[:, 0] = line.pitches
+    notes[0, 0] |= _STARTS_LINE
+    notes[:, 1] = length_codes(np.append(line.onsets[1:] - line.onsets[:-1], line.durations[-1]))
+    strengths = beat_strengths(song, line.onsets)
+    notes[:, 2] = (NO_BEAT if strengths is None else strengths) << 5 | _phrase_places(line)
+    return notes.tobytes()
+
+
+def melodic_lines(song: Song) -> list[Voice]:
+    """Return the lines in which tunes are sought, in the order in which they are stored."""
+    return [voice.melody for voice in song.voices]
+
+
+@lru_cache(maxsize=8)
+def encode_lines(song: Song) -> bytes:
+    """Return a song's lines as they are stored."""
+    return b"".join(_encode(song, line) for line in melodic_lines(song))
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """The lines of some songs, end to end.
+
+    Attributes:
+        notes: One row of three bytes for each note.
+        song_ends: Where each song's notes end.
+    """
+
+    notes: NDArray[np.uint8]
+    song_ends: NDArray[np.int64]
+
+    @classmethod
+    def decode(cls, songs: Sequence[bytes]) -> "Lines":
+        """Join the stored lines of several songs."""
+        notes = np.frombuffer(b"".join(songs), dtype=np.uint8).reshape(-1, BYTES_PER_NOTE)
+        return cls(notes, np.cumsum([len(song) // BYTES_PER_NOTE for song in songs], dtype=np.int64))
+
+    @classmethod
+    def of(cls, *songs: Song) -> "Lines":
+        """Return the lines of some songs."""
+        return cls.decode([encode_lines(song) for song in songs])
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def starts(self) -> NDArray[np.int64]:
+        """The first note of each line."""
+        return np.flatnonzero(self.notes[:, 0] >= _STARTS_LINE)
+
+    @cached_property
+    def ends(self) -> NDArray[np.int64]:
+        """One past the last note of each line."""
+        return np.append(self.starts, len(self.notes))[1:]
+
+    @cached_property
+    def songs(self) -> NDArray[np.int64]:
+        """The song that each line belongs to."""
+        return np.searchsorted(self.song_ends, self.starts, side="right")
+
+    @cached_property
+    def pitches(self) -> NDArray[np.int16]:
+        """MIDI numbers."""
+        return (self.notes[:, 0] & (_STARTS_LINE - 1)).astype(np.int16)
+
+    @cached_property
+    def steps(self) -> NDArray[np.int16]:
+        """The interval that leads to each note. It means nothing at a line's first note."""
+        return changes(self.pitches)
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int16]:
+        """The time from each note to the next, as `length_codes`."""
+        return self.notes[:, 1].astype(np.int16)
+
+    @property
+    def quarters(self) -> NDArray[np.float64]:
+        """The time from each note to the next in quarter notes, to within 3%."""
+        return np.exp2((self.lengths - _QUARTER_NOTE) / STEPS_PER_DOUBLING, dtype=np.float64)
+
+    @cached_property
+    def strengths(self) -> NDArray[np.int16]:
+        """Beat strengths from 0 to 4, or `NO_BEAT`."""
+        return (self.notes[:, 2] >> 5).astype(np.int16)
+
+    @cached_property
+    def phrase_places(self) -> NDArray[np.int16]:
+        """How far through its phrase each note is, from 0 to 30, or `NO_PHRASE`."""
+        return (self.notes[:, 2] & NO_PHRASE).astype(np.int16)
+
+    def best_per_song(self, line_scores: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return each song's highest line score, or 0 for a song without lines."""
+        best = np.zeros(len(self.song_ends))
+        np.maximum.at(best, self.songs, line_scores)
+        return best
+
+
+def changes(values: NDArray[np.int16]) -> NDArray[np.int16]:
+    """Return how much each value differs from the one before, with 0 for the first."""
+    differences = np.zeros_like(values)
+    np.subtract(values[1:], values[:-1], out=differences[1:])
+    return differences

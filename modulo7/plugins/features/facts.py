@@ -1,0 +1,56 @@
+"""What a song's source says about it, and its key."""
+
+from modulo7.music.key import MODES
+from modulo7.plugins.contracts import Feature
+
+FEATURES = [
+    Feature(
+        "source", "keyword", "The kind of file, such as midi or abc.", lambda s: s.source, aliases=("format",)
+    ),
+    Feature("composer", "text", "The composer.", lambda s: s.composer or None),
+    Feature("artist", "text", "The performer.", lambda s: s.metadata.get("artist"), aliases=("performer",)),
+    Feature(
+        "key",
+        "key",
+        "The opening key: as stated, or else estimated.",
+        lambda s: str(s.key) if s.key else None,
+        aliases=("key_signature",),
+    ),
+    Feature(
+        "scale",
+        "keyword",
+        "The key's mode.",
+        lambda s: s.key.mode if s.key else None,
+        aliases=("mode",),
+        values=(*MODES,),
+    ),
+    Feature(
+        "key_source",
+        "keyword",
+        "Whether the file states the key, or it was estimated.",
+        lambda s: s.key_finding.source,
+        values=("stated", "estimated"),
+    ),
+    Feature(
+        "estimated_key",
+        "key",
+        "The key judged from the notes alone.",
+        lambda s: str(s.key_finding.estimated) if s.key_finding.estimated else None,
+    ),
+    Feature(
+        "time_signature",
+        "keyword",
+        "The opening time signature, such as 6/8.",
+        lambda s: s.time_signature,
+        aliases=("metre", "meter"),
+    ),
+    Feature(
+        "tempo",
+        "number",
+        "Opening quarter notes per minute.",
+        lambda s: s.tempos[0].bpm if s.tempos else None,
+    ),
+    Feature(
+        "damaged", "boolean", "Whether the notes were only partly recovered.", lambda s: s.damage is not None
+    ),
+]

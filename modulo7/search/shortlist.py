@@ -1,0 +1,75 @@
+"""Candidates: OpenSearch proposes them, and an exact score ranks them."""
+
+from base64 import b64decode
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modulo7.cluster.database import Database
+from modulo7.cluster.songs import MAX_WINDOW, hits_of
+from modulo7.errors import PluginError, UsageError
+from modulo7.matching.lines import Lines
+from modulo7.plugins.contracts import ByGrams, Proposal
+from modulo7.query_translator.melodic import sharing_grams
+from modulo7.query_translator.vectors import nearest
+from modulo7.schema import LINES, installed_schema
+from modulo7.search.readiness import require_filled
+
+Json = dict[str, Any]
+
+
+def checked_limit(limit: int) -> int:
+    """Refuse a number of ranked hits that cannot be given."""
+    if not 0 <= limit <= MAX_WINDOW:
+        raise UsageError(
+            f"The limit must be from 0 to {MAX_WINDOW:,}, not {limit}. SQL can list any number of songs."
+        )
+    return limit
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """Candidates in the order proposed, and their lines if those were asked for."""
+
+    ids: Sequence[str]
+    lines: Lines
+
+    def ranking(self, scores: NDArray[np.float64], floor: float = 0) -> list[int]:
+        """Return the places of the candidates that score above a floor, best first."""
+        order = np.argsort(-scores, kind="stable")
+        places: list[int] = order[scores[order] > floor].tolist()
+        return places
+
+
+def _query(database: Database, proposal: Proposal, count: int, where: Json) -> Json:
+    if isinstance(proposal, ByGrams):
+        return sharing_grams(proposal.grams, where)
+    field = installed_schema().find(proposal.feature)
+    if field is None or field.type != "vector":
+        raise PluginError(f"A measure proposes by '{proposal.feature}', which is no vector feature.")
+    require_filled(database, [field])
+    return nearest(field, proposal.vectors, count, where, database.state().dialect)
+
+
+def propose(
+    database: Database, proposals: Iterable[Proposal], where: Json, limit: int, *, lines: bool
+) -> Shortlist:
+    """Gather the candidates of all proposals that pass a filter: enough of them to choose `limit` from."""
+    found: dict[str, bytes] = {}
+    for proposal in proposals:
+        count = min(max(proposal.count, 2 * limit), MAX_WINDOW)
+        body = {
+            "query": _query(database, proposal, count, where),
+            "size": count,
+            "track_total_hits": False,
+            # Doc values spare decompressing each candidate's source.
+            "stored_fields": "_none_",
+            "docvalue_fields": ["id", LINES] if lines else ["id"],
+        }
+        for hit in hits_of(database.songs.search(body, keep="hits.hits.fields")):
+            values = hit["fields"]
+            found[values["id"][0]] = b64decode(values[LINES][0]) if LINES in values else b""
+    return Shortlist(list(found), Lines.decode(list(found.values())))
