@@ -9,18 +9,16 @@ import random
 import re
 import subprocess
 import time
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import mido
 
+from benchmarks.data import CORPUS, DATA
 from modulo7.music import Song
 from modulo7.plugins.readers.abc import read, read_book
 from modulo7.plugins.readers.text import decode
 
-CORPUS = Path(find_spec("music21").origin).parent / "corpus"
-SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 # abc2midi staggers chords and rounds tuplets to its ticks.
 ONSET_TOLERANCE = 0.03
 DRUM_CHANNEL = 9
@@ -130,7 +128,7 @@ def main():
     with TemporaryDirectory() as scratch:
         sample = random.Random(options.seed).sample(list(tunes_in(books)), options.sample)
         compare("music21 corpus", sample, Path(scratch))
-        for folder in sorted(SHARED.glob("abc-*")):
+        for folder in sorted(DATA.glob("abc-*")):
             compare(folder.name, list(tunes_in(sorted(folder.glob("*.abc")))), Path(scratch))
         measure_speed(books, Path(scratch))
 

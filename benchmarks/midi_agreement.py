@@ -12,10 +12,10 @@ from typing import Any
 
 import mido
 
+from benchmarks.data import DATA
 from modulo7.errors import ReadError
 from modulo7.plugins.readers.midi import read
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 SETS = ("asap", "pop909", "jazz-soft-midi", "karaoke-dmidiplayer", "hums/midi")
 DRUMS = 9
 

@@ -18,6 +18,7 @@ from typing import Any
 
 import music21
 
+from benchmarks.data import CORPUS
 from modulo7.errors import ReadError
 
 FORMATS = {".krn": "kern", ".xml": "musicxml", ".musicxml": "musicxml", ".mxl": "musicxml"}
@@ -127,7 +128,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="keep music21's answers and times in this folder")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    folders = options.folders or [Path(music21.__file__).parent / "corpus"]
+    folders = options.folders or [CORPUS]
     paths = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in FORMATS)
     totals: dict[str, Counter[str]] = {}
     for path in random.Random(options.seed).sample(paths, min(options.size, len(paths))):

@@ -37,6 +37,10 @@ class ClusterError(Modulo7Error):
     """OpenSearch cannot be started or reached, or it refused a request."""
 
 
+class MissingExtraError(Modulo7Error):
+    """An optional dependency is not installed."""
+
+
 class PluginError(Modulo7Error):
     """A plugin failed to load or broke its contract."""
 

@@ -12,9 +12,9 @@ from modulo7.cli.collection import print_report
 from modulo7.cli.hits import print_results, print_stream
 from modulo7.errors import Modulo7Error
 
-_SQL = "select * where satb is true and scale = minor and sadness_index > 0.3 order by sadness_index desc limit 5"
+_SQL = "select * where satb is true and scale = minor order by sadness_index desc limit 5"
 _TEXT = "bach freude"
-_TUNE = "G4 A4 B4 G4 G4 A4 B4 G4 B4 C5 D5 B4 C5 D5"
+_TUNE = "A4 A4 G4 F4 E4 D4 A4 B4 C5 A4 D5 C#5 D5"
 _TITLE = "sailors hornpipe"
 _HITS = 5
 

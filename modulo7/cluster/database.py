@@ -111,7 +111,7 @@ class Database:
         return state
 
     def open_for_writing(self) -> State:
-        """Create the database if need be, and record that features we cannot compute are no longer complete."""
+        """Create the database if need be, and mark the features that we cannot compute as incomplete."""
         if not (state := self.find()):
             try:
                 return self.create_index(1, aliases={self.songs.name: {}})

@@ -65,8 +65,8 @@ class Collections:
         """Return the collection that the user says a folder is."""
         if self._compare(name, folder) is None:
             raise UsageError(
-                f"The collection '{name}' has other files of the same names, in {', '.join(self._roots[name])}. "
-                "Choose another name, or remove that collection first."
+                f"The collection '{name}' has other files of the same names, in "
+                f"{', '.join(self._roots[name])}. Choose another name, or remove that collection first."
             )
         self._chosen[folder] = name
         return self._claim(name, folder, whole)

@@ -25,5 +25,6 @@ class IndexReport:
     def __str__(self) -> str:
         return (
             f"Songs: {self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged, "
-            f"{self.removed:,} removed. Failures: {len(self.failed):,}. Files skipped as not music: {self.skipped:,}."
+            f"{self.removed:,} removed. Failures: {len(self.failed):,}. "
+            f"Files skipped as not music: {self.skipped:,}."
         )

@@ -58,7 +58,7 @@ class Store:
             self._earlier[file][hit["_id"]] = _Stored(digest, stamp)
 
     def put(self, file: SourceFile, converted: Converted) -> None:
-        """Store a file's songs and delete those it no longer holds. What cannot be read keeps its earlier song."""
+        """Store a file's songs and delete those it has lost. What cannot be read keeps its earlier song."""
         earlier = self._earlier.pop(file.key, {})
         if converted.stamp is None:
             if converted.failure or earlier:

@@ -11,6 +11,7 @@ from modulo7.errors import PluginError, UsageError, did_you_mean
 from modulo7.plugins.contracts import Feature, FeatureType, Measure, Notation, Plugin, Reader
 
 GROUP = "modulo7.plugins"
+_TYPES = get_args(FeatureType)
 _Named = TypeVar("_Named", Feature, Measure, Notation)
 
 
@@ -29,11 +30,9 @@ class Registry:
         plugins = list(plugins)
         features = _by_name(Feature, plugins)
         for feature in features.values():
-            if feature.type not in get_args(FeatureType) or (feature.type == "vector") != (
-                feature.dimensions > 0
-            ):
+            if feature.type not in _TYPES or (feature.type == "vector") != (feature.dimensions > 0):
                 raise PluginError(
-                    f"The feature '{feature.name}' needs one of the types {', '.join(get_args(FeatureType))}, "
+                    f"The feature '{feature.name}' needs one of the types {', '.join(_TYPES)}, "
                     "and dimensions only if it is a vector."
                 )
         readers = sorted((p for p in plugins if isinstance(p, Reader)), key=lambda reader: reader.priority)

@@ -16,7 +16,8 @@ BytesRef stored = doc[params.field].get(0);
 byte[] bytes = stored.bytes;
 List vectors = params.vectors;
 float[] values = new float[stored.length / 4];
-for (int i = 0, at = stored.offset; i < values.length; i++, at += 4) {
+for (int i = 0; i < values.length; i++) {
+  int at = stored.offset + 4 * i;
   values[i] = Float.intBitsToFloat(
     bytes[at] << 24 | (bytes[at + 1] & 255) << 16 | (bytes[at + 2] & 255) << 8 | bytes[at + 3] & 255);
 }
