@@ -79,9 +79,11 @@ class Library:
             return self._database, select
         return Database(self._connection, select.database), select
 
-    def stream(self, query: str) -> Stream:
+    def stream(self, query: str, *, limit: int | None = None) -> Stream:
         """Run Modulo7 SQL, and fetch the hits only as they are consumed."""
         database, select = self._parse(query)
+        if limit is not None and limit >= 0 and (select.limit is None or limit < select.limit):
+            select = replace(select, limit=limit)
         try:
             return run_select(database, select, query)
         except NoSuchDatabaseError as error:
@@ -89,7 +91,7 @@ class Library:
 
     def sql(self, query: str, *, limit: int | None = None) -> Results:
         """Run Modulo7 SQL. Without a limit, here or in the query, every hit is returned."""
-        stream = self.stream(query)
+        stream = self.stream(query, limit=limit)
         return Results(list(islice(stream.hits, limit)), stream.total, reading=stream.reading)
 
     def translate(self, query: str) -> dict[str, Any]:
