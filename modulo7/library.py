@@ -10,6 +10,7 @@ from modulo7.cluster.connection import Connection
 from modulo7.cluster.database import Database, NoSuchDatabaseError
 from modulo7.errors import QueryError
 from modulo7.music import Song
+from modulo7.plugins.contracts import Measure
 from modulo7.plugins.registry import installed
 from modulo7.query_translator import parse_search, parse_sql, select_body
 from modulo7.query_translator.tree import Select
@@ -19,13 +20,13 @@ from modulo7.search.documents import stored_song
 from modulo7.search.melody import find_melody
 from modulo7.search.results import Results, Stream
 from modulo7.search.select import run_select
-from modulo7.search.shortlist import checked_limit
-from modulo7.search.similar import find_similar, without
+from modulo7.search.shortlist import checked_limit, without
+from modulo7.search.similar import find_similar
 from modulo7.settings import Settings
 from modulo7.songs import read
 
 if TYPE_CHECKING:
-    from modulo7.indexer.report import IndexReport
+    from modulo7.indexer.report import IndexReport, ReindexReport
 
 AnyPath = str | os.PathLike[str]
 
@@ -65,6 +66,12 @@ class Library:
 
         return index(self._database, [paths] if isinstance(paths, str | os.PathLike) else paths, collection)
 
+    def reindex(self) -> "ReindexReport":
+        """Work out every feature again from the stored songs. Searching and indexing can go on meanwhile."""
+        from modulo7.indexer.reindex import reindex
+
+        return reindex(self._database)
+
     def drop(self) -> None:
         """Delete the whole database. The files that it was made from stay."""
         self._database.drop()
@@ -97,7 +104,7 @@ class Library:
     def translate(self, query: str) -> dict[str, Any]:
         """Return the OpenSearch request for some SQL. Only `similar to` needs a server."""
         database, select = self._parse(query)
-        return select_body(select, installed_schema(), Resolver(database, query))
+        return select_body(select, installed_schema(), Resolver(database, query, select))
 
     def search(self, text: str, *, limit: int = 10) -> Results:
         """Search titles, composers, file names and lyrics by words, "phrases" and `field:value` filters."""
@@ -123,7 +130,7 @@ class Library:
     def similar(
         self,
         to: str | os.PathLike[str] | Song,
-        by: str | None = None,
+        by: str | Measure | None = None,
         *,
         where: str | None = None,
         limit: int = 10,
@@ -140,7 +147,7 @@ class Library:
         measure, limit = installed().measure(by), checked_limit(limit)
         songs = [to] if isinstance(to, Song) else [self.song(to)] if isinstance(to, str) else read(to)
         allowed = filter_of(self._database, where)
-        allowed = without(to, allowed) if isinstance(to, str) else allowed
+        allowed = without([to], allowed) if isinstance(to, str) else allowed
         results = find_similar(self._database, songs[0], measure, allowed, limit)
         which = f", the first of {len(songs):,} songs in the file" if len(songs) > 1 else ""
         return replace(results, reading=f"“{songs[0].title}”{which}, compared by {measure.name}")

@@ -41,4 +41,17 @@ def index(library: "Library", paths: tuple[str, ...], collection: str | None, st
         sys.exit(1)
 
 
-COMMANDS = [index]
+@click.command()
+@options.with_library
+def reindex(library: "Library", style: str) -> None:
+    """Fill in new and changed features from the stored songs. Needs no source files."""
+    report = library.reindex()
+    if style == "json":
+        print(as_json(report, indent=True))
+    elif style == "csv":
+        print_rows(style, [vars(report)])
+    else:
+        print(report)
+
+
+COMMANDS = [index, reindex]

@@ -28,6 +28,7 @@ class RefusedError(ClusterError):
         cause = next(iter(cause.get("root_cause") or []), cause)
         self.status, self.kind, self.reason = status, str(cause.get("type", "")), str(cause.get("reason", ""))
         self.disk_is_full = "flood-stage" in self.reason or self.kind == "index_create_block_exception"
+        self.index_is_gone = self.kind == "index_not_found_exception"
         if self.disk_is_full:
             super().__init__("OpenSearch's disk is full. Free some space, wait a minute, and run this again.")
         else:

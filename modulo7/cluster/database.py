@@ -1,10 +1,11 @@
 """A database: one index of songs behind an alias."""
 
 import time
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from uuid import uuid4
 
 from modulo7.cluster.connection import Connection, Json, RefusedError
+from modulo7.cluster.generations import MARK, Generations, filling_alias, marks, unless_gone
 from modulo7.cluster.songs import SongIndex
 from modulo7.errors import ClusterError, UsageError, did_you_mean
 from modulo7.mappings import index_body
@@ -13,7 +14,6 @@ from modulo7.schema import FORMAT_VERSION, VectorDialect, installed_schema
 from modulo7.settings import database_name
 
 _PREFIX = "modulo7-"
-_MARK = "modulo7"
 # Long enough to spare a burst of queries their extra request, short enough to notice a rebuild.
 _STATE_SECONDS = 1.0
 
@@ -40,25 +40,13 @@ class State:
 
     def as_meta(self) -> Json:
         """Return the mapping's `_meta`."""
-        return {_MARK: {"format": self.format, "dialect": self.dialect.value, "features": self.features}}
-
-
-def _marks(connection: Connection, pattern: str) -> dict[str, Json]:
-    found = connection.request(
-        "GET",
-        f"/{pattern}/_mapping",
-        filter_path=f"*.mappings._meta.{_MARK},error",
-        ignore_unavailable="true",
-    )
-    if not isinstance(found, dict):
-        raise ClusterError("The server at that URL is neither OpenSearch nor Elasticsearch.")
-    return {index: body["mappings"]["_meta"][_MARK] for index, body in found.items()}
+        return {MARK: {"format": self.format, "dialect": self.dialect.value, "features": self.features}}
 
 
 def database_names(connection: Connection) -> list[str]:
     """Return the names of the cluster's databases."""
     return sorted(
-        {index.removeprefix(_PREFIX).partition(".")[0] for index in _marks(connection, f"{_PREFIX}*")}
+        {index.removeprefix(_PREFIX).partition(".")[0] for index in marks(connection, f"{_PREFIX}*")}
     )
 
 
@@ -72,13 +60,17 @@ class Database:
 
     def __init__(self, connection: Connection, name: str) -> None:
         self.connection, self.name = connection, database_name(name)
-        self.songs = SongIndex(connection, _PREFIX + self.name)
+        # Loading the plugins here makes a broken one stop every command before it does anything.
+        self._schema = installed_schema()
+        alias = _PREFIX + self.name
+        self.generations = Generations(connection, alias)
+        self.songs = SongIndex(connection, alias, self.generations.wait_until_writable, self._mark_unfilled)
         self._known: tuple[float, State] | None = None
 
     def find(self) -> State | None:
         """Return the database's state, or None if there is no such database."""
         self._known = None
-        for index, mark in _marks(self.connection, self.songs.name).items():
+        for index, mark in marks(self.connection, self.songs.name).items():
             if mark["format"] > FORMAT_VERSION:
                 raise ClusterError(
                     f"The database '{self.name}' is stored in format {mark['format']}, and this Modulo7 "
@@ -101,33 +93,42 @@ class Database:
             f"There is no database '{self.name}'.{advice or ' Make one with `modulo7 index PATH`.'}"
         )
 
-    def create_index(self, generation: int, **extra: Any) -> State:
-        """Create an empty index for the installed features."""
+    def _create_index(self, index: str, alias: str) -> State:
         dialect = self.connection.vector_dialect()
-        state = State(f"{self.songs.name}.{generation}", FORMAT_VERSION, dialect, feature_versions())
-        body = index_body(installed_schema(), dialect)
+        state = State(index, FORMAT_VERSION, dialect, feature_versions())
+        body = index_body(self._schema, dialect)
         body["mappings"]["_meta"] = state.as_meta()
-        self.connection.request("PUT", f"/{state.index}", body | extra)
+        self.connection.request("PUT", f"/{index}", body | {"aliases": {alias: {}}})
         return state
+
+    def create_successor(self) -> State:
+        """Create an empty index for the installed features, under a name that is never used again."""
+        index = f"{self.songs.name}.{uuid4().hex[:12]}"
+        return self._create_index(index, filling_alias(index))
 
     def open_for_writing(self) -> State:
         """Create the database if need be, and mark the features that we cannot compute as incomplete."""
-        if not (state := self.find()):
+        if not self.find():
             try:
-                return self.create_index(1, aliases={self.songs.name: {}})
+                return self._create_index(f"{self.songs.name}.1", self.songs.name)
             except RefusedError as refusal:
                 if refusal.kind != "resource_already_exists_exception":
                     raise
-            state = self.state()
+        return self._mark_unfilled()
+
+    def _mark_unfilled(self) -> State:
+        """This follows each write too, since a reindex with other plugins may have ended meanwhile."""
+        state = self.find() or self.state()
         if (kept := dict(state.features.items() & feature_versions().items())) != state.features:
-            state = State(state.index, state.format, state.dialect, kept)
-            self.connection.request("PUT", f"/{state.index}/_mapping", {"_meta": state.as_meta()})
+            state = replace(state, features=kept)
+            with unless_gone():
+                self.connection.request("PUT", f"/{state.index}/_mapping", {"_meta": state.as_meta()})
             self._known = None
         return state
 
     def drop(self) -> None:
         """Delete the database's indexes, by their full names and only those that bear our mark."""
         self.state()
-        for index in _marks(self.connection, f"{self.songs.name}.*"):
+        for index in marks(self.connection, f"{self.songs.name}.*"):
             self.connection.request("DELETE", f"/{index}", ignore_unavailable="true")
         self._known = None

@@ -1,10 +1,10 @@
 """Reading and writing the documents of one index. No answer is ever partial."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import orjson
 
@@ -17,6 +17,8 @@ _KEEP_ALIVE = "10m"
 # Small managed clusters cap a request at 10 MiB.
 _BULK_BYTES = 5 * 2**20
 _RETRY_PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)
+_WRITE_BLOCK = "FORBIDDEN/8/"
+_Answer = TypeVar("_Answer")
 
 
 class Write(NamedTuple):
@@ -46,7 +48,23 @@ def _batches(writes: Sequence[Write]) -> Iterator[Sequence[Write]]:
 def _is_passing(refusal: RefusedError) -> bool:
     if refusal.disk_is_full:
         raise refusal
-    return refusal.status in (429, 502, 503, 504)
+    # A write that finds the alias but not its index has crossed with the end of a reindex.
+    replaced = refusal.index_is_gone and "require_alias" not in refusal.reason
+    return replaced or _WRITE_BLOCK in refusal.reason or refusal.status in (429, 502, 503, 504)
+
+
+def _may_be_replaced(refusal: RefusedError) -> bool:
+    """Tell whether a read failed as those do whose index a reindex deletes under them."""
+    return refusal.status in (404, 500, 503)
+
+
+def _across_swap(read: Callable[[], _Answer]) -> _Answer:
+    try:
+        return read()
+    except RefusedError as refusal:
+        if not _may_be_replaced(refusal):
+            raise
+    return read()
 
 
 def hits_of(answer: Json) -> list[Json]:
@@ -57,10 +75,19 @@ def hits_of(answer: Json) -> list[Json]:
 
 @dataclass(frozen=True)
 class SongIndex:
-    """An index, or an alias of one."""
+    """An alias, or for reading only an index.
+
+    Attributes:
+        connection: The cluster.
+        name: The alias or index.
+        wait_out_block: Called when writes are blocked, before they are sent again.
+        after_write: Called when writes have been stored.
+    """
 
     connection: Connection
     name: str
+    wait_out_block: Callable[[], object] = lambda: None
+    after_write: Callable[[], object] = lambda: None
 
     def _search(self, path: str, body: Json, keep: str) -> Json:
         answer: Json = self.connection.request(
@@ -76,15 +103,21 @@ class SongIndex:
 
     def search(self, body: Json, keep: str = "hits,aggregations") -> Json:
         """Run one search. `keep` names the parts of the answer to send."""
-        return self._search(f"/{self.name}/_search", body, keep)
+        return _across_swap(lambda: self._search(f"/{self.name}/_search", body, keep))
+
+    def count(self) -> int:
+        """Return how many documents a search can see."""
+        return int(self.search({"size": 0, "track_total_hits": True})["hits"]["total"]["value"])
 
     @contextmanager
     def _snapshot(self) -> Iterator[Json]:
         elastic = self.connection.is_elasticsearch
         endpoint = "_pit" if elastic else "_search/point_in_time"
         whole = {} if elastic else {"allow_partial_pit_creation": "false"}
-        opened = self.connection.request(
-            "POST", f"/{self.name}/{endpoint}", None, keep_alive=_KEEP_ALIVE, **whole
+        opened = _across_swap(
+            lambda: self.connection.request(
+                "POST", f"/{self.name}/{endpoint}", None, keep_alive=_KEEP_ALIVE, **whole
+            )
         )
         pit = {"id": opened["id" if elastic else "pit_id"], "keep_alive": _KEEP_ALIVE}
         try:
@@ -96,14 +129,31 @@ class SongIndex:
                 self.connection.request("DELETE", f"/{endpoint}", body)
 
     def pages(self, body: Json, size: int = _PAGE) -> Iterator[Json]:
-        """Yield every page of a search from one snapshot. Its sort must end in a unique field."""
+        """Yield every page of a search from one snapshot. Its sort must end in a unique field.
+
+        If a reindex deletes the snapshot, the search goes on from the same place in the new index.
+        """
+        request = {"sort": ["id"], "track_total_hits": False} | body | {"size": size}
+        try:
+            yield from self._pages(request)
+        except RefusedError as refusal:
+            if not _may_be_replaced(refusal):
+                raise
+            # Scores differ between indexes, so they cannot mark a place.
+            if "search_after" in request and b'"_score"' in orjson.dumps(request["sort"]):
+                raise ClusterError(
+                    "The results are incomplete: their snapshot expired or was reindexed. Run this again."
+                ) from refusal
+            yield from self._pages(request)
+
+    def _pages(self, request: Json) -> Iterator[Json]:
+        """Yield the pages of one snapshot, keeping the place in `request`."""
         with self._snapshot() as pit:
-            request = {"sort": ["id"], "track_total_hits": False} | body | {"size": size, "pit": pit}
             while True:
-                answer = self._search("/_search", request, "hits")
+                answer = self._search("/_search", request | {"pit": pit}, "hits")
                 pit["id"] = answer.get("pit_id", pit["id"])
                 yield answer
-                if len(hits := hits_of(answer)) < size:
+                if len(hits := hits_of(answer)) < request["size"]:
                     return
                 request |= {"search_after": hits[-1]["sort"], "track_total_hits": False}
 
@@ -130,6 +180,9 @@ class SongIndex:
 
     def get(self, ids: Sequence[str]) -> dict[str, Json]:
         """Return the documents that exist, by id."""
+        return _across_swap(lambda: self._get(ids))
+
+    def _get(self, ids: Sequence[str]) -> dict[str, Json]:
         found = {}
         for start in range(0, len(ids), _PAGE):
             for item in self.connection.request(
@@ -144,31 +197,33 @@ class SongIndex:
     def _bulk(self, writes: Sequence[Write], rejected: dict[str, str]) -> list[Write]:
         """Send one request, note the lasting rejections, and return the writes worth trying again."""
         body = b"".join(write.as_lines() for write in writes)
-        # Otherwise a write to a dropped database would create a bare index under the alias's name.
-        is_alias = str("." not in self.name).lower()
         try:
             answer = self.connection.request(
                 "POST",
                 f"/{self.name}/_bulk",
                 body,
-                require_alias=is_alias,
+                # Otherwise a write to a dropped database would create a bare index under the alias's name.
+                require_alias="true",
                 filter_path="error,items.*.status,items.*.error",
             )
         except RefusedError as refusal:
             if _is_passing(refusal):
                 return list(writes)
             raise
-        again = []
+        again, blocked = [], False
         for write, item in zip(writes, answer["items"], strict=True):
             (outcome,) = item.values()
             if "error" in outcome:
                 problem = RefusedError(outcome["status"], outcome["error"])
                 if _is_passing(problem):
                     again.append(write)
+                    blocked |= _WRITE_BLOCK in problem.reason
                 elif problem.status == 400:
                     rejected[write.id] = problem.reason
                 else:
                     raise problem
+        if blocked:
+            self.wait_out_block()
         return again
 
     def write(self, writes: Sequence[Write]) -> dict[str, str]:
@@ -182,8 +237,9 @@ class SongIndex:
                         "OpenSearch stayed too busy to store the songs. Run this again to go on."
                     )
                 time.sleep(pause)
+            self.after_write()
         return rejected
 
     def refresh(self) -> None:
         """Make all writes so far visible to searches."""
-        self.connection.request("POST", f"/{self.name}/_refresh")
+        _across_swap(lambda: self.connection.request("POST", f"/{self.name}/_refresh"))

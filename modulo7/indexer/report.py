@@ -28,3 +28,14 @@ class IndexReport:
             f"{self.removed:,} removed. Failures: {len(self.failed):,}. "
             f"Files skipped as not music: {self.skipped:,}."
         )
+
+
+@dataclass(frozen=True)
+class ReindexReport:
+    """How many songs were rebuilt, and the features that could not be queried before."""
+
+    songs: int
+    filled: list[str]
+
+    def __str__(self) -> str:
+        return f"Songs: {self.songs:,} rebuilt. Features filled in: {', '.join(self.filled) or 'none'}."

@@ -35,16 +35,27 @@ class Registry:
                     f"The feature '{feature.name}' needs one of the types {', '.join(_TYPES)}, "
                     "and dimensions only if it is a vector."
                 )
+        for reader in plugins:
+            if isinstance(reader, Reader) and not _has_good_suffixes(reader):
+                raise PluginError(
+                    f"The reader '{reader.source}' needs a tuple of lower-case suffixes, such as ('.mid',)."
+                )
         readers = sorted((p for p in plugins if isinstance(p, Reader)), key=lambda reader: reader.priority)
         return cls(tuple(readers), _by_name(Notation, plugins), features, _by_name(Measure, plugins))
 
-    def measure(self, name: str | None) -> Measure:
-        """Return a measure by name, or the default one."""
-        return _choose("measure", name or "melody", self.measures)
+    def measure(self, name: str | Measure | None) -> Measure:
+        """Return a measure by name, or the default one. One that is not installed may be given as it is."""
+        return name if isinstance(name, Measure) else _choose("measure", name or "melody", self.measures)
 
     def notation(self, name: str) -> Notation:
         """Return a notation by name."""
         return _choose("notation", name, self.notations)
+
+
+def _has_good_suffixes(reader: Reader) -> bool:
+    return isinstance(reader.suffixes, tuple) and all(
+        s == s.lower() and s[:1] == "." for s in reader.suffixes
+    )
 
 
 def _choose(kind: str, name: str, known: dict[str, _Named]) -> _Named:
@@ -73,7 +84,7 @@ def _load(entry: EntryPoint) -> Iterator[Plugin]:
     origin = f"The plugin '{entry.name}' ({entry.value})"
     try:
         loaded = entry.load()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         package = entry.dist.name if entry.dist else entry.module
         raise PluginError(
             f"{origin} failed to load: {type(error).__name__}: {error}. Repair or uninstall {package}."
