@@ -1,5 +1,12 @@
 """The built-in features."""
 
-from modulo7.plugins.features import criteria, facts, histograms, statistics
+from modulo7.plugins.features import criteria, facts, histograms, jsymbolic, statistics, timing
 
-PLUGINS = [*facts.FEATURES, *criteria.FEATURES, *statistics.FEATURES, *histograms.FEATURES]
+PLUGINS = [
+    *facts.FEATURES,
+    *timing.FEATURES,
+    *criteria.FEATURES,
+    *statistics.FEATURES,
+    *jsymbolic.FEATURES,
+    *histograms.FEATURES,
+]

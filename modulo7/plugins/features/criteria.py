@@ -4,6 +4,7 @@ import numpy as np
 
 from modulo7.music import Song
 from modulo7.plugins.features.declare import Features
+from modulo7.plugins.features.summary import summary
 
 FEATURES = Features()
 
@@ -29,8 +30,7 @@ def satb(song: Song) -> bool:
     """Exactly four voices that fit the ranges of soprano, alto, tenor and bass."""
     if len(song.voices) != len(_CHOIR_RANGES):
         return False
-    downward = sorted(song.voices, key=lambda voice: -voice.pitches.mean())
     return all(
-        low <= voice.pitches.min() and voice.pitches.max() <= high
-        for voice, (low, high) in zip(downward, _CHOIR_RANGES, strict=True)
+        low <= voice.low and voice.high <= high
+        for voice, (low, high) in zip(summary(song).voices, _CHOIR_RANGES, strict=True)
     )

@@ -38,19 +38,6 @@ FEATURES = [
         lambda s: str(s.key_finding.estimated) if s.key_finding.estimated else None,
     ),
     Feature(
-        "time_signature",
-        "keyword",
-        "The opening time signature, such as 6/8.",
-        lambda s: s.time_signature,
-        aliases=("metre", "meter"),
-    ),
-    Feature(
-        "tempo",
-        "number",
-        "Opening quarter notes per minute.",
-        lambda s: s.tempos[0].bpm if s.tempos else None,
-    ),
-    Feature(
         "damaged", "boolean", "Whether the notes were only partly recovered.", lambda s: s.damage is not None
     ),
 ]
