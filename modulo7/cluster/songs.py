@@ -17,6 +17,8 @@ _KEEP_ALIVE = "10m"
 # Small managed clusters cap a request at 10 MiB.
 _BULK_BYTES = 5 * 2**20
 _RETRY_PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)
+# A node deletes the old index a moment before it points the alias to the new one.
+_SWAP_PAUSES = (0.05, 0.25, 1)
 _WRITE_BLOCK = "FORBIDDEN/8/"
 _Answer = TypeVar("_Answer")
 
@@ -55,15 +57,17 @@ def _is_passing(refusal: RefusedError) -> bool:
 
 def _may_be_replaced(refusal: RefusedError) -> bool:
     """Tell whether a read failed as those do whose index a reindex deletes under them."""
-    return refusal.status in (404, 500, 503)
+    return refusal.status in (404, 500, 503) or refusal.kind == "search_phase_execution_exception"
 
 
 def _across_swap(read: Callable[[], _Answer]) -> _Answer:
-    try:
-        return read()
-    except RefusedError as refusal:
-        if not _may_be_replaced(refusal):
-            raise
+    for pause in _SWAP_PAUSES:
+        try:
+            return read()
+        except RefusedError as refusal:
+            if not _may_be_replaced(refusal):
+                raise
+        time.sleep(pause)
     return read()
 
 
@@ -114,10 +118,8 @@ class SongIndex:
         elastic = self.connection.is_elasticsearch
         endpoint = "_pit" if elastic else "_search/point_in_time"
         whole = {} if elastic else {"allow_partial_pit_creation": "false"}
-        opened = _across_swap(
-            lambda: self.connection.request(
-                "POST", f"/{self.name}/{endpoint}", None, keep_alive=_KEEP_ALIVE, **whole
-            )
+        opened = self.connection.request(
+            "POST", f"/{self.name}/{endpoint}", None, keep_alive=_KEEP_ALIVE, **whole
         )
         pit = {"id": opened["id" if elastic else "pit_id"], "keep_alive": _KEEP_ALIVE}
         try:
@@ -134,17 +136,20 @@ class SongIndex:
         If a reindex deletes the snapshot, the search goes on from the same place in the new index.
         """
         request = {"sort": ["id"], "track_total_hits": False} | body | {"size": size}
-        try:
-            yield from self._pages(request)
-        except RefusedError as refusal:
-            if not _may_be_replaced(refusal):
-                raise
-            # Scores differ between indexes, so they cannot mark a place.
-            if "search_after" in request and b'"_score"' in orjson.dumps(request["sort"]):
-                raise ClusterError(
-                    "The results are incomplete: their snapshot expired or was reindexed. Run this again."
-                ) from refusal
-            yield from self._pages(request)
+        for pause in _SWAP_PAUSES:
+            try:
+                yield from self._pages(request)
+                return
+            except RefusedError as refusal:
+                if not _may_be_replaced(refusal):
+                    raise
+                # Scores differ between indexes, so they cannot mark a place.
+                if "search_after" in request and b'"_score"' in orjson.dumps(request["sort"]):
+                    raise ClusterError(
+                        "The results are incomplete: their snapshot expired or was reindexed. Run this again."
+                    ) from refusal
+            time.sleep(pause)
+        yield from self._pages(request)
 
     def _pages(self, request: Json) -> Iterator[Json]:
         """Yield the pages of one snapshot, keeping the place in `request`."""
