@@ -8,12 +8,21 @@ from modulo7.errors import Modulo7Error
 if TYPE_CHECKING:
     from modulo7.library import Library
     from modulo7.music import Song
+    from modulo7.plugins.measures.smith_waterman import align, smith_waterman
     from modulo7.songs import compare, features, read
 
-__all__ = ["Library", "Modulo7Error", "Song", "compare", "features", "read"]
+__all__ = ["Library", "Modulo7Error", "Song", "align", "compare", "features", "read", "smith_waterman"]
 
 # Imported on first use, so that `modulo7 --help` and worker processes start quickly.
-_HOMES = {"Library": "library", "Song": "music", "compare": "songs", "features": "songs", "read": "songs"}
+_HOMES = {
+    "Library": "library",
+    "Song": "music",
+    "compare": "songs",
+    "features": "songs",
+    "read": "songs",
+    "align": "plugins.measures.smith_waterman",
+    "smith_waterman": "plugins.measures.smith_waterman",
+}
 
 
 def __getattr__(name: str) -> Any:

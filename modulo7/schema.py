@@ -13,7 +13,8 @@ FORMAT_VERSION = 1
 MAX_KEYWORD_CHARACTERS = 2_000
 
 # The parts of a document that queries cannot name. No feature can clash with them: see `Schema.of`.
-ORIGIN, GRAMS, VECTORS, LINES, SONG = INTERNAL = ("indexed_from", "grams", "vectors", "lines", "packed_song")
+INTERNAL = ("indexed_from", "grams", "vectors", "lines", "line_sizes", "packed_song")
+ORIGIN, GRAMS, VECTORS, LINES, SIZES, SONG = INTERNAL
 
 # Valid in SQL whether or not a reader of theirs is installed.
 STANDARD_SOURCES = ("midi", "musicxml", "abc", "kern", "mei", "sheet", "audio", "mp3", "bandish", "lyrics")

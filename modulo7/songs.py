@@ -5,6 +5,7 @@ import warnings
 from typing import Any
 
 from modulo7.music import Song
+from modulo7.plugins.contracts import Measure
 from modulo7.plugins.features.values import compute
 from modulo7.plugins.reading import read_file
 from modulo7.plugins.registry import installed
@@ -22,7 +23,7 @@ def read(path: str | os.PathLike[str]) -> list[Song]:
     return songs
 
 
-def compare(one: Song, other: Song, by: str | None = None) -> float:
+def compare(one: Song, other: Song, by: str | Measure | None = None) -> float:
     """Return the similarity of two songs, from 0 to 1. The default measure is `melody`."""
     return float(installed().measure(by).score(one, other))
 

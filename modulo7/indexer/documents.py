@@ -98,4 +98,5 @@ def build_document(song: Song, provenance: Provenance, dialect: schema.VectorDia
     if song.voices:
         document[schema.GRAMS] = {view.name: " ".join(view.words(lines)) for view in VIEWS}
         document[schema.LINES] = b64encode(encode_lines(song)).decode()
+        document[schema.SIZES] = lines.sizes[~lines.is_strand].tolist()
     return orjson.dumps(values | document), song_digest

@@ -9,6 +9,7 @@ from modulo7.schema import (
     LINES,
     MAX_KEYWORD_CHARACTERS,
     ORIGIN,
+    SIZES,
     SONG,
     VECTORS,
     Field,
@@ -83,6 +84,7 @@ def _properties(schema: Schema, dialect: VectorDialect) -> Json:
         GRAMS: {"properties": grams},
         VECTORS: {"properties": vectors},
         LINES: {"type": "binary", "doc_values": True},
+        SIZES: {"type": "integer"},
         SONG: {"type": "binary"},
     }
 
@@ -100,7 +102,7 @@ def index_body(schema: Schema, dialect: VectorDialect) -> Json:
     # What only serves search is made again from the packed song, so it need not be kept as sent.
     mappings = {
         "dynamic": False,
-        "_source": {"excludes": [GRAMS, VECTORS, LINES]},
+        "_source": {"excludes": [GRAMS, VECTORS, LINES, SIZES]},
         "properties": _properties(schema, dialect),
     }
     return {"settings": settings, "mappings": mappings}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,10 @@ BYTES_PER_NOTE = 3
 STEPS_PER_DOUBLING = 12
 NO_BEAT = 7
 NO_PHRASE = 31
-_STARTS_LINE = 0x80
-_QUARTER_NOTE = 128
+TICKS_PER_QUARTER = 960
+_TOP_BIT = 0x80
+_Value = TypeVar("_Value", bound=np.generic)
+_QUARTER_NOTE = 64
 
 
 class Passage(NamedTuple):
@@ -29,8 +31,19 @@ class Passage(NamedTuple):
 
 def length_codes(quarters: NDArray[np.float64]) -> NDArray[np.uint8]:
     """Put lengths on a logarithmic scale, so that a change of tempo adds a constant."""
-    codes = np.rint(np.log2(np.maximum(quarters, 1e-3)) * STEPS_PER_DOUBLING) + _QUARTER_NOTE
-    return np.asarray(np.minimum(codes, 255), np.uint8)
+    codes = np.rint(np.log2(np.maximum(quarters, 0.025)) * STEPS_PER_DOUBLING) + _QUARTER_NOTE
+    return np.asarray(np.minimum(codes, _TOP_BIT - 1), np.uint8)
+
+
+def _ticks_of_codes() -> NDArray[np.int64]:
+    quarters = np.exp2((np.arange(_TOP_BIT) - _QUARTER_NOTE) / STEPS_PER_DOUBLING)
+    # Written note values come back exactly.
+    usual = np.outer([1, 3, 5, 7, 9, 4 / 3], 2.0 ** np.arange(-4, 3)).ravel()
+    quarters[length_codes(usual)] = usual
+    return np.rint(quarters * TICKS_PER_QUARTER).astype(np.int64)
+
+
+_TICKS = _ticks_of_codes()
 
 
 def _phrase_places(line: Voice) -> NDArray[np.uint8] | int:
@@ -47,7 +60,7 @@ def _phrase_places(line: Voice) -> NDArray[np.uint8] | int:
 def _encode(song: Song, line: Voice) -> bytes:
     notes = np.empty((len(line), BYTES_PER_NOTE), dtype=np.uint8)
     notes[:, 0] = line.pitches
-    notes[0, 0] |= _STARTS_LINE
+    notes[0, 0] |= _TOP_BIT
     notes[:, 1] = length_codes(np.append(line.onsets[1:] - line.onsets[:-1], line.durations[-1]))
     strengths = beat_strengths(song, line.onsets)
     notes[:, 2] = (NO_BEAT if strengths is None else strengths) << 5 | _phrase_places(line)
@@ -94,7 +107,7 @@ class Lines:
     @cached_property
     def starts(self) -> NDArray[np.int64]:
         """The first note of each line."""
-        return np.flatnonzero(self.notes[:, 0] >= _STARTS_LINE)
+        return np.flatnonzero(self.notes[:, 0] >= _TOP_BIT)
 
     @cached_property
     def ends(self) -> NDArray[np.int64]:
@@ -109,7 +122,7 @@ class Lines:
     @cached_property
     def pitches(self) -> NDArray[np.int16]:
         """MIDI numbers."""
-        return (self.notes[:, 0] & (_STARTS_LINE - 1)).astype(np.int16)
+        return (self.notes[:, 0] & (_TOP_BIT - 1)).astype(np.int16)
 
     @cached_property
     def steps(self) -> NDArray[np.int16]:
@@ -119,12 +132,33 @@ class Lines:
     @cached_property
     def lengths(self) -> NDArray[np.int16]:
         """The time from each note to the next, as `length_codes`."""
-        return self.notes[:, 1].astype(np.int16)
+        return (self.notes[:, 1] & (_TOP_BIT - 1)).astype(np.int16)
 
     @property
-    def quarters(self) -> NDArray[np.float64]:
-        """The time from each note to the next in quarter notes, to within 3%."""
-        return np.exp2((self.lengths - _QUARTER_NOTE) / STEPS_PER_DOUBLING, dtype=np.float64)
+    def ticks(self) -> NDArray[np.int64]:
+        """The time from each note to the next: exact for the usual note values, and else within 3%."""
+        return _TICKS[self.lengths]
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        """The number of notes in each line."""
+        return self.ends - self.starts
+
+    @cached_property
+    def is_strand(self) -> NDArray[np.bool_]:
+        """For each line, whether it runs through a voice's chords rather than being its melody."""
+        return self.notes[self.starts, 1] >= _TOP_BIT
+
+    def spread(self, per_line: NDArray[_Value]) -> NDArray[_Value]:
+        """Give each note its line's value."""
+        return np.repeat(per_line, self.sizes)
+
+    def only(self, chosen: NDArray[np.bool_]) -> "Lines":
+        """Return some of the lines. Every song keeps its place, if need be with none."""
+        if chosen.all():
+            return self
+        kept = np.bincount(self.songs, self.sizes * chosen, len(self.song_ends)).astype(np.int64)
+        return Lines(np.compress(self.spread(chosen), self.notes, axis=0), kept.cumsum())
 
     @cached_property
     def strengths(self) -> NDArray[np.int16]:

@@ -104,7 +104,23 @@ class ByVector:
     count: int = 40
 
 
-Proposal = ByGrams | ByVector
+@dataclass(frozen=True)
+class ByLength:
+    """Propose the `count` songs with a voice whose melody has nearest to any of some numbers of notes."""
+
+    notes: Sequence[int]
+    count: int = 1_000
+
+
+@dataclass(frozen=True)
+class ByWords:
+    """Propose the `count` songs whose lyrics best match some words."""
+
+    words: Sequence[str]
+    count: int = 500
+
+
+Proposal = ByGrams | ByVector | ByLength | ByWords
 
 
 @dataclass(frozen=True)
@@ -130,6 +146,22 @@ class Measure:
     score_lines: Callable[[Song, Lines], NDArray[np.float64]] | None = None
     refine: Callable[[Song, Lines, NDArray[np.float64]], NDArray[np.float64]] | None = None
     locate: Callable[[Song, Song], Passage | None] | None = None
+
+    @classmethod
+    def of_lines(
+        cls,
+        name: str,
+        description: str,
+        score_lines: Callable[[Song, Lines], NDArray[np.float64]],
+        candidates: Callable[[Song], Sequence[Proposal]],
+        **stages: Any,
+    ) -> "Measure":
+        """Make a measure that needs only the stored lines."""
+
+        def score(one: Song, other: Song) -> float:
+            return float(score_lines(one, Lines.of(other))[0])
+
+        return cls(name, description, score, candidates, score_lines, **stages)
 
 
 Plugin = Reader | Notation | Feature | Measure

@@ -1,11 +1,13 @@
 """Running a statement: SQL, or the search box."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
 from modulo7.cluster.database import Database
-from modulo7.cluster.songs import SongIndex, hits_of
+from modulo7.cluster.songs import MAX_WINDOW, SongIndex, hits_of
 from modulo7.query_translator import fields_used, select_body
 from modulo7.query_translator.tree import Select
 from modulo7.schema import Field, installed_schema
@@ -16,27 +18,46 @@ from modulo7.search.results import Hit, Stream
 
 Json = dict[str, Any]
 
-# Answers up to this long take one request. Longer ones are paged through a snapshot.
-_ONE_REQUEST = 1_000
+# Most answers fit here, and so need no snapshot.
+_FIRST_PAGE = 2_000
 _KEEP = "hits.total.value,hits.hits._source,hits.hits._score"
+
+
+def _total(answer: Json) -> int:
+    return int(answer["hits"]["total"]["value"])
+
+
+def _paged(songs: SongIndex, body: Json) -> tuple[int, Iterator[Json]]:
+    pages = songs.pages(body)
+    first = next(pages)
+    return _total(first), chain.from_iterable(map(hits_of, chain([first], pages)))
 
 
 def _songs(songs: SongIndex, body: Json, select: Select) -> tuple[int, Iterator[Json]]:
     body = {key: value for key, value in body.items() if key not in ("from", "size")}
     body["_source"] = {"excludes": BULKY}
     start, stop = select.offset, None if select.limit is None else select.offset + select.limit
-    if start < _ONE_REQUEST and (stop is None or stop <= _ONE_REQUEST):
-        answer = songs.search(
-            body | {"from": start, "size": (_ONE_REQUEST if stop is None else stop) - start}, _KEEP
-        )
-        total = answer["hits"]["total"]["value"]
-        if stop is not None or total <= _ONE_REQUEST:
-            return total, iter(hits_of(answer))
-    pages = songs.pages(body)
-    first = next(pages)
-    return first["hits"]["total"]["value"], islice(
-        chain.from_iterable(map(hits_of, chain([first], pages))), start, stop
-    )
+    if stop is not None and stop <= MAX_WINDOW:
+        answer = songs.search(body | {"from": start, "size": select.limit}, _KEEP)
+        return _total(answer), iter(hits_of(answer))
+    answer = songs.search(body | {"size": _FIRST_PAGE}, f"{_KEEP},hits.hits.sort")
+    total, first = _total(answer), hits_of(answer)
+    if total <= _FIRST_PAGE or start >= total:
+        return total, iter(first[start:stop])
+    # In a snapshot Elasticsearch adds a sort key of its own, so there the first page cannot be carried on.
+    if not songs.connection.is_elasticsearch:
+        now, rest = _paged(songs, body | {"search_after": first[-1]["sort"]})
+        # Otherwise songs came or went before the snapshot was taken.
+        if now == total:
+            return total, islice(chain(first, rest), start, stop)
+    total, rest = _paged(songs, body)
+    return total, islice(rest, start, stop)
+
+
+def _sortable(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", value.casefold()))
 
 
 def _groups(songs: SongIndex, body: Json, select: Select, field: Field) -> tuple[int, Iterator[Hit]]:
@@ -47,7 +68,7 @@ def _groups(songs: SongIndex, body: Json, select: Select, field: Field) -> tuple
         present = (row for row in rows if row[name] is not None)
         ordered = sorted(
             present,
-            key=lambda r: r[name].casefold() if isinstance(r[name], str) else r[name],
+            key=lambda row: _sortable(row[name]),
             reverse=descending,
         )
         rows = ordered + [row for row in rows if row[name] is None]
@@ -61,13 +82,13 @@ def run_select(database: Database, select: Select, text: str) -> Stream:
     """Answer a statement, which was parsed from `text`."""
     fields = fields_used(select)
     require_filled(database, fields)
-    body = select_body(select, installed_schema(), Resolver(database, text))
+    resolver = Resolver(database, text, select)
+    body = select_body(select, installed_schema(), resolver)
     if select.group_by:
-        return Stream(
-            *_groups(database.songs, body, select, select.group_by), "groups", (select.group_by.name, "count")
-        )
+        groups = _groups(database.songs, body, select, select.group_by)
+        return Stream(*groups, "groups", (select.group_by.name, "count"), resolver.reading)
     if select.count:
-        return Stream(database.songs.search(body)["hits"]["total"]["value"], iter(()), "count")
+        return Stream(_total(database.songs.search(body)), iter(()), "count", (), resolver.reading)
     total, found = _songs(database.songs, body, select)
     hits = (as_hit(hit["_source"], hit.get("_score")) for hit in found)
-    return Stream(total, hits, "songs", tuple(sorted(field.name for field in fields)))
+    return Stream(total, hits, "songs", tuple(sorted(field.name for field in fields)), resolver.reading)

@@ -12,13 +12,18 @@ from modulo7.cluster.database import Database
 from modulo7.cluster.songs import MAX_WINDOW, hits_of
 from modulo7.errors import PluginError, UsageError
 from modulo7.matching.lines import Lines
-from modulo7.plugins.contracts import ByGrams, Proposal
-from modulo7.query_translator.melodic import sharing_grams
+from modulo7.plugins.contracts import ByGrams, ByLength, ByWords, Proposal
+from modulo7.query_translator.melodic import of_like_length, sharing_grams, sharing_words
 from modulo7.query_translator.vectors import nearest
 from modulo7.schema import LINES, installed_schema
 from modulo7.search.readiness import require_filled
 
 Json = dict[str, Any]
+
+
+def without(ids: Sequence[str], where: Json) -> Json:
+    """Narrow a filter to leave some songs out."""
+    return {"bool": {"filter": [where], "must_not": [{"terms": {"id": ids}}]}}
 
 
 def checked_limit(limit: int) -> int:
@@ -47,6 +52,10 @@ class Shortlist:
 def _query(database: Database, proposal: Proposal, count: int, where: Json) -> Json:
     if isinstance(proposal, ByGrams):
         return sharing_grams(proposal.grams, where)
+    if isinstance(proposal, ByLength):
+        return of_like_length(proposal.notes, where)
+    if isinstance(proposal, ByWords):
+        return sharing_words(proposal.words, where)
     field = installed_schema().find(proposal.feature)
     if field is None or field.type != "vector":
         raise PluginError(f"A measure proposes by '{proposal.feature}', which is no vector feature.")
@@ -62,7 +71,7 @@ def propose(
     for proposal in proposals:
         count = min(max(proposal.count, 2 * limit), MAX_WINDOW)
         body = {
-            "query": _query(database, proposal, count, where),
+            "query": _query(database, proposal, count, without(list(found), where) if found else where),
             "size": count,
             "track_total_hits": False,
             # Doc values spare decompressing each candidate's source.

@@ -15,11 +15,6 @@ from modulo7.search.shortlist import propose
 Json = dict[str, Any]
 
 
-def without(song_id: str, where: Json) -> Json:
-    """Narrow a filter to leave one song out."""
-    return {"bool": {"filter": [where], "must_not": [{"ids": {"values": [song_id]}}]}}
-
-
 def rank_similar(
     database: Database, song: Song, measure: Measure, where: Json, limit: int
 ) -> dict[str, float]:

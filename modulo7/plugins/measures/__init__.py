@@ -1,5 +1,5 @@
 """The built-in measures."""
 
-from modulo7.plugins.measures import histograms, melody
+from modulo7.plugins.measures import histograms, lyrics, melody, sequences
 
-PLUGINS = [melody.MEASURE, *histograms.MEASURES]
+PLUGINS = [melody.MEASURE, *sequences.MEASURES, *histograms.MEASURES, lyrics.MEASURE]
