@@ -1,7 +1,7 @@
 """Printing the answer to a query."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import islice
 from pathlib import PurePath
 from typing import TYPE_CHECKING
@@ -47,6 +47,15 @@ def print_stream(
     style: str, stream: "Stream", *, exhaustive: bool = True, most_rows: int | None = None
 ) -> None:
     """Print hits on standard output. How the query was read, and how many are shown, go to standard error."""
+    try:
+        _print_stream(style, stream, exhaustive, most_rows)
+    finally:
+        # Frees the cluster's snapshot now, even if the reader left early, and not at exit.
+        if isinstance(stream.hits, Generator):
+            stream.hits.close()
+
+
+def _print_stream(style: str, stream: "Stream", exhaustive: bool, most_rows: int | None) -> None:
     shown = 0
 
     def counted() -> Iterator["Hit"]:

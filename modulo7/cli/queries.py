@@ -1,5 +1,6 @@
 """The four ways to ask."""
 
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -13,14 +14,22 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @options.with_library
 def sql(library: "Library", query: tuple[str, ...], style: str) -> None:
-    """Ask in Modulo7 SQL.
+    """Ask in Modulo7 SQL. With no query, open a prompt or run the statements piped in.
 
     Example: modulo7 sql "select midi where power_index > 0.6 and scale = minor"
     """
-    print_stream(style, library.stream(" ".join(query)))
+    if query:
+        print_stream(style, library.stream(" ".join(query)))
+        return
+    from modulo7.cli.prompt import run_prompt, run_script
+
+    if sys.stdin.isatty():
+        run_prompt(library, style)
+    elif not run_script(library, sys.stdin.buffer.read(), style):
+        sys.exit(2)
 
 
 @click.command()

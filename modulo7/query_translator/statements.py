@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from modulo7.errors import QueryError, did_you_mean
+from modulo7.errors import QueryError, UsageError, did_you_mean
 from modulo7.query_translator.conditions import Named
 from modulo7.query_translator.lexemes import Lexeme, unexpected
 from modulo7.query_translator.tree import Order, Select
 from modulo7.query_translator.values import find_name, shown
 from modulo7.schema import Field, Schema
+from modulo7.settings import database_name
 
 MAX_ROWS = 10**9
 # The clauses in their order, and the words that can carry each one on.
@@ -49,7 +50,7 @@ class StatementChecker:
         return Select(
             sources=sources,
             count=count,
-            database=database.text if database else None,
+            database=self._database(database) if database else None,
             database_span=database.span if database else None,
             where=clauses["where"][0] if "where" in clauses else None,
             group_by=group_by,
@@ -57,6 +58,13 @@ class StatementChecker:
             limit=rows[0] if rows else None,
             offset=sum(rows[1:]),
         )
+
+    def _database(self, name: Lexeme) -> str:
+        try:
+            database_name(name.text)
+        except UsageError as error:
+            raise QueryError(str(error), self.query, name.span) from None
+        return name.text
 
     def _check_end(self, last: str, end: int) -> None:
         rest = self.query[end:].lstrip()
