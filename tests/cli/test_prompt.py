@@ -123,11 +123,11 @@ def terminal(home, db, url):
     settings = {"MODULO7_HOME": str(home), "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
     start = "import os; os.login_tty(0); from modulo7.cli import main; main()"
     command = [sys.executable, "-c", start, "sql", "--db", db, "--url", url]
-    process = Popen(command, stdin=theirs, env=os.environ | settings)
+    process = Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | settings)
 
     def press(keys, *expected):
         os.write(ours, keys.encode())
-        seen, deadline = b"", time.monotonic() + 60
+        seen, deadline = b"", time.monotonic() + 20
         for text in expected:
             while text.encode() not in seen:
                 assert time.monotonic() < deadline, (text, seen)
