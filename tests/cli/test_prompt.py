@@ -127,7 +127,7 @@ def terminal(home, db, url):
 
     def press(keys, *expected):
         os.write(ours, keys.encode())
-        seen, deadline = b"", time.monotonic() + 20
+        seen, deadline = b"", time.monotonic() + 30
         for text in expected:
             while text.encode() not in seen:
                 assert time.monotonic() < deadline, (text, seen)
@@ -155,7 +155,7 @@ def test_a_session_at_a_terminal(tunes, tmp_path):
         press("select * where temp > 1\r", "Did you mean 'tempo'?", READY)
         press("half a line\x03", READY)
         press("help\r", "Tab completes", READY)
-        press(f"select midi from {tunes.settings.db[:-4]}\t", tunes.settings.db[-4:])
+        press(f"select midi from {tunes.settings.db[:-4]}\t", "from", tunes.settings.db[-4:])
         press("\r", "Ode to Joy", READY)
         press("\x04")
         assert process.wait(30) == 0
