@@ -17,7 +17,7 @@ from benchmarks.data import CORPUS, DATA
 from modulo7 import Song, read
 from modulo7.music import Key
 
-FOLDS = 4
+FOLDS = 5
 SEED = 7
 STATED = {
     "O'Neill's": (CORPUS / "oneills1850", "*.abc"),

@@ -24,14 +24,14 @@ from modulo7.music.tonality.model import (
     tree_inputs,
 )
 
-TREES, DEPTH = 400, 6
+TREES, DEPTH = 600, 6
 BOOSTING = {
     "learning_rate": 0.06,
     "max_depth": DEPTH,
     "num_leaves": 40,
     "min_sum_hessian_in_leaf": 2,
     "lambda_l2": 10,
-    "feature_fraction": 0.2,
+    "feature_fraction": 0.12,
     "max_bin": 31,
     "force_col_wise": True,
     "deterministic": True,
@@ -39,7 +39,7 @@ BOOSTING = {
     "seed": SEED,
     "verbose": -1,
 }
-WEIGHTS = {"Essen": 0.4, "O'Neill's": 1.5, "Chorales": 1.5, "POP909": 3, "Mozart": 3, "Lieder": 2, "ASAP": 2}
+WEIGHTS = {"Essen": 0.3, "O'Neill's": 1.5, "Chorales": 1.5, "POP909": 3, "Mozart": 3, "Lieder": 2, "ASAP": 2}
 # The trees learn nothing from songs whose tonic the linear stage is already this sure of, so few are kept.
 EASY, EASY_KEPT = 0.995, 0.15
 

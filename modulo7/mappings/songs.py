@@ -3,7 +3,7 @@
 from typing import Any
 
 from modulo7.mappings.vectors import vector_mapping
-from modulo7.matching.views import VIEWS
+from modulo7.matching.views import INTERVALS, VIEWS
 from modulo7.schema import (
     GRAMS,
     LINES,
@@ -72,7 +72,8 @@ def _properties(schema: Schema, dialect: VectorDialect) -> Json:
             "type": "text",
             "analyzer": f"grams_{view.name}",
             "search_analyzer": "whitespace",
-            "index_options": "freqs",
+            "index_options": "docs",
+            "similarity": "passages" if view is INTERVALS else "BM25",
         }
         for view in VIEWS
     }
@@ -97,6 +98,9 @@ def index_body(schema: Schema, dialect: VectorDialect) -> Json:
         "index.refresh_interval": "15s",
         "index.auto_expand_replicas": "0-1",
         "analysis": _analysis(),
+        # A long piece has an n-gram by chance more often. This discounts it by about the logarithm of
+        # its length, so that it neither crowds out short tunes nor hides a theme that it holds.
+        "similarity": {"passages": {"type": "BM25", "k1": 0.1, "b": 1}},
         **({"index.knn": True} if dialect is VectorDialect.KNN_PLUGIN else {}),
     }
     # What only serves search is made again from the packed song, so it need not be kept as sent.

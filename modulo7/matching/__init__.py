@@ -1,1 +1,1 @@
-"""Melodic lines, their n-grams and their alignment. Only `kernels` imports numba."""
+"""Melodic lines, their n-grams and their alignment. Modules that import numba are themselves imported late."""

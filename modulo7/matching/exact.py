@@ -41,7 +41,7 @@ class ExactTune(NamedTuple):
 
     @classmethod
     def of(cls, pattern: Pattern, *, at_start: bool = False, in_key: bool = False) -> "ExactTune":
-        """Demand a pattern's intervals, and its rhythm in any note values. The last note may have any length."""
+        """Demand a pattern's intervals, and its rhythm in any note values, but for the last note's."""
         checks, modulus = [], 0 if pattern.octaves else 12
         known = [(ABSOLUTE, 0)] * in_key + pattern.known
         for (reference, before), (note, pitch) in pairwise(known):

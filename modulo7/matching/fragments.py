@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from modulo7.matching.alignment import Channel, Profile
 from modulo7.matching.lines import Lines
 from modulo7.matching.pattern import Pattern
-from modulo7.matching.views import INTERVALS, PAIRS, START, letters
+from modulo7.matching.views import INTERVALS, START, letters
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class FragmentSearch:
     def grams(self) -> dict[str, list[str]]:
         """Return the n-grams that propose candidates, by view."""
         word = START + letters(self._steps % 12)
-        views = (INTERVALS, PAIRS) if len(word) < 9 else (INTERVALS,)
+        views = (INTERVALS,)
         return {view.name: view.grams([word]) for view in views}
 
     def scores(self, lines: Lines) -> NDArray[np.float64]:

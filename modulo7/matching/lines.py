@@ -1,6 +1,11 @@
-"""The melodies of songs at three bytes a note: all that reranking needs, and cheap to fetch."""
+"""The melodies of songs at three bytes a note: all that reranking needs, and cheap to fetch.
 
-from collections.abc import Sequence
+The first byte is the pitch and the second the length. On a line's first note the first has its top
+bit set, and so has the second if the line is a strand. The third holds the beat strength in three
+bits and the place in the phrase in five.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
@@ -40,7 +45,7 @@ def _ticks_of_codes() -> NDArray[np.int64]:
     # Written note values come back exactly.
     usual = np.outer([1, 3, 5, 7, 9, 4 / 3], 2.0 ** np.arange(-4, 3)).ravel()
     quarters[length_codes(usual)] = usual
-    return np.rint(quarters * TICKS_PER_QUARTER).astype(np.int64)
+    return np.asarray(np.rint(quarters * TICKS_PER_QUARTER), np.int64)
 
 
 _TICKS = _ticks_of_codes()
@@ -57,25 +62,33 @@ def _phrase_places(line: Voice) -> NDArray[np.uint8] | int:
     )
 
 
-def _encode(song: Song, line: Voice) -> bytes:
+def _encode(song: Song, line: Voice, is_strand: bool) -> bytes:
     notes = np.empty((len(line), BYTES_PER_NOTE), dtype=np.uint8)
     notes[:, 0] = line.pitches
     notes[0, 0] |= _TOP_BIT
     notes[:, 1] = length_codes(np.append(line.onsets[1:] - line.onsets[:-1], line.durations[-1]))
+    notes[0, 1] |= _TOP_BIT * is_strand
     strengths = beat_strengths(song, line.onsets)
     notes[:, 2] = (NO_BEAT if strengths is None else strengths) << 5 | _phrase_places(line)
     return notes.tobytes()
 
 
 def melodic_lines(song: Song) -> list[Voice]:
-    """Return the lines in which tunes are sought, in the order in which they are stored."""
-    return [voice.melody for voice in song.voices]
+    """Return the lines in which tunes are sought: each voice's melody, then the strands in its chords."""
+    melodies = [voice.melody for voice in song.voices]
+    if all(voice.is_single_line for voice in song.voices):
+        return melodies
+    from modulo7.matching.strands import strands_of
+
+    return melodies + [strand for voice in song.voices for strand in strands_of(voice)]
 
 
 @lru_cache(maxsize=8)
 def encode_lines(song: Song) -> bytes:
     """Return a song's lines as they are stored."""
-    return b"".join(_encode(song, line) for line in melodic_lines(song))
+    return b"".join(
+        _encode(song, line, place >= len(song.voices)) for place, line in enumerate(melodic_lines(song))
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +160,7 @@ class Lines:
     @cached_property
     def is_strand(self) -> NDArray[np.bool_]:
         """For each line, whether it runs through a voice's chords rather than being its melody."""
-        return self.notes[self.starts, 1] >= _TOP_BIT
+        return np.greater_equal(self.notes[self.starts, 1], _TOP_BIT)
 
     def spread(self, per_line: NDArray[_Value]) -> NDArray[_Value]:
         """Give each note its line's value."""
@@ -155,10 +168,39 @@ class Lines:
 
     def only(self, chosen: NDArray[np.bool_]) -> "Lines":
         """Return some of the lines. Every song keeps its place, if need be with none."""
-        if chosen.all():
-            return self
-        kept = np.bincount(self.songs, self.sizes * chosen, len(self.song_ends)).astype(np.int64)
-        return Lines(np.compress(self.spread(chosen), self.notes, axis=0), kept.cumsum())
+        return self if chosen.all() else self._keeping(self.spread(chosen))
+
+    @cached_property
+    def melodies(self) -> "Lines":
+        """The voices' melodies, without the strands."""
+        return self.only(~self.is_strand)
+
+    def _keeping(self, notes: NDArray[np.bool_]) -> "Lines":
+        kept = np.flatnonzero(notes)
+        return Lines(self.notes.take(kept, axis=0), np.searchsorted(kept, self.song_ends))
+
+    def openings(self, notes: int) -> "Lines":
+        """Return the first notes of each line."""
+        return self if (self.sizes <= notes).all() else self._keeping(self.places < notes)
+
+    def thinned(self, kept: NDArray[np.bool_], *, timed: bool = True) -> "Lines":
+        """Return some notes of each line, always with its first. If `timed`, each lasts until the next one kept."""
+        kept = kept | (self.places == 0)
+        lines = self._keeping(kept)
+        if timed and len(lines):
+            ticks = np.add.reduceat(self.ticks, np.flatnonzero(kept))
+            lines.notes[:, 1] = lines.notes[:, 1] & _TOP_BIT | length_codes(ticks / TICKS_PER_QUARTER)
+        return lines
+
+    def of_songs(self, songs: Iterable[int]) -> "Lines":
+        """Return the lines of some of the songs, in the order given."""
+        bounds = [0, *self.song_ends.tolist()]
+        return Lines.decode([self.notes[bounds[song] : bounds[song + 1]].tobytes() for song in songs])
+
+    @cached_property
+    def places(self) -> NDArray[np.int64]:
+        """Each note's place in its line."""
+        return np.arange(len(self.notes)) - self.spread(self.starts)
 
     @cached_property
     def strengths(self) -> NDArray[np.int16]:

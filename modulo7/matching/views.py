@@ -10,15 +10,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from modulo7.matching.lines import Lines
+from modulo7.matching.lines import NO_BEAT, Lines, changes
 from modulo7.matching.pattern import Pattern
+from modulo7.music.metre import BEAT, DOWNBEAT
+from modulo7.music.pitch import SCALE_STEPS
+
+Symbols = NDArray[np.int16]
 
 START = "Z"
 UNKNOWN = "?"
 _LETTERS = np.frombuffer(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXY", dtype=np.uint8)
+_OPENING_NOTES = 300
 
 
-def letters(symbols: NDArray[np.int16]) -> str:
+def letters(symbols: Symbols) -> str:
     """Write symbols from 0 to 50 as letters."""
     return _LETTERS[symbols].tobytes().decode()
 
@@ -37,17 +42,21 @@ class View:
         shortest: The fewest letters in an n-gram.
         longest: The most.
         symbols: For each note, the symbol of the move that leads to it.
+        reduce: Chooses the lines and notes that the view sees.
     """
 
     name: str
     shortest: int
     longest: int
-    symbols: Callable[[Lines], NDArray[np.int16]]
+    symbols: Callable[[Lines], Symbols]
+    reduce: Callable[[Lines], Lines] = lambda lines: lines.melodies
 
     def words(self, lines: Lines) -> list[str]:
         """Return each line as a word."""
+        lines = self.reduce(lines)
         text = letters(self.symbols(lines))
-        return [START + text[start + 1 : end] for start, end in zip(lines.starts, lines.ends, strict=True)]
+        bounds = zip(lines.starts.tolist(), lines.ends.tolist(), strict=True)
+        return [START + text[start + 1 : end] for start, end in bounds]
 
     def covering(self, word: str) -> list[str]:
         """Return a few long n-grams that any line holding the word must have."""
@@ -69,18 +78,45 @@ class View:
         ]
 
 
-# Intervals modulo the octave also serve tunes typed without octaves.
-INTERVALS = View("intervals", 3, 6, lambda lines: lines.steps % 12)
-PAIRS = View("pairs", 1, 2, lambda lines: lines.steps % 12)
+def rhythm_classes(lengths: Symbols) -> Symbols:
+    """Class each length by the one before: from 0 (a third or less) through 2 (the same) to 4."""
+    return np.searchsorted([-15, -3, 4, 16], changes(lengths), side="right").astype(np.int16)
 
-VIEWS = (INTERVALS, PAIRS)
+
+def _steps(lines: Lines) -> Symbols:
+    # Intervals modulo the octave also serve tunes typed without octaves.
+    return lines.steps % 12
+
+
+def _on(strength: int, lines: Lines) -> Lines:
+    lines = lines.melodies.openings(_OPENING_NOTES)
+    return lines.thinned((lines.strengths >= strength) & (lines.strengths != NO_BEAT), timed=False)
+
+
+def _without_repeats(lines: Lines) -> Lines:
+    return lines.thinned(lines.steps != 0, timed=False)
+
+
+INTERVALS = View("intervals", 3, 6, _steps, lambda lines: lines)
+MOVES = View("moves", 4, 4, _steps, lambda lines: _without_repeats(lines.melodies))
+BEATS = View("beats", 3, 4, _steps, lambda lines: _without_repeats(_on(BEAT, lines)))
+DOWNBEATS = View(
+    "downbeats", 3, 4, lambda lines: SCALE_STEPS[_steps(lines)], lambda lines: _on(DOWNBEAT, lines)
+)
+CONTOUR = View("contour", 7, 7, lambda lines: np.sign(lines.steps) + 1)
+RHYTHM = View("rhythm", 5, 5, lambda lines: rhythm_classes(lines.lengths))
+
+VIEWS = (INTERVALS, MOVES, BEATS, DOWNBEATS, CONTOUR, RHYTHM)
+
+
+def pitch_word(pattern: Pattern) -> tuple[View, str]:
+    """Return the view that sees a pattern's pitches, and the pattern as a word of it."""
+    if pattern.contour:
+        return CONTOUR, spelled(None if step is None else int(np.sign(step)) + 1 for step in pattern.steps)
+    return INTERVALS, spelled(None if step is None else step % 12 for step in pattern.steps)
 
 
 def required_grams(pattern: Pattern, *, at_start: bool) -> dict[str, list[str]]:
     """Return, by view, n-grams that every exact occurrence of a pattern has."""
-    if pattern.contour:
-        return {}
-    word = START * at_start + spelled(None if step is None else step % 12 for step in pattern.steps)
-    if grams := INTERVALS.covering(word):
-        return {INTERVALS.name: grams}
-    return {PAIRS.name: PAIRS.covering(word)}
+    view, word = pitch_word(pattern)
+    return {view.name: view.covering(START * at_start + word)}

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from modulo7.music.song import Metre, Song
 
-DOWNBEAT = 4
+BEAT, HALF_BAR, DOWNBEAT = 2, 3, 4
 _TOLERANCE = 0.02
 
 

@@ -4,8 +4,12 @@ A spelling is a place on the line of fifths: C is 0, G is 1, F is -1, F# is 6 an
 Transposing by an interval adds the same number to every spelling.
 """
 
+import numpy as np
+
 LETTERS_BY_FIFTHS = "FCGDAEB"
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+# The steps of a scale that each number of semitones within the octave most often spans.
+SCALE_STEPS = np.array([0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6], dtype=np.int16)
 ALTERATIONS = {"#": 1, "♯": 1, "x": 2, "𝄪": 2, "b": -1, "♭": -1, "𝄫": -2, "♮": 0}
 
 

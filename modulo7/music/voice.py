@@ -109,6 +109,12 @@ class Voice:
         """The top line: the highest note of each chord, unless a higher one is held over most of it."""
         return self if self.is_single_line else self._top_line
 
+    @property
+    def bass(self) -> "Voice":
+        """The bottom line, found as the top line is."""
+        mirrored = replace(self, pitches=127 - self.pitches).melody
+        return replace(mirrored, pitches=127 - mirrored.pitches)
+
     @cached_property
     def _top_line(self) -> "Voice":
         count = len(self)

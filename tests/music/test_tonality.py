@@ -99,7 +99,7 @@ def test_every_mode_from_a_scale_and_from_a_tune(mode):
     assert tune(62, mode).key == key
 
 
-@pytest.mark.parametrize("mode", ["major", "minor", "dorian"])
+@pytest.mark.parametrize("mode", SCALES)
 def test_a_bare_signature_is_resolved_from_the_notes(mode):
     key = Key(2, mode)
     assert find_key(tune(62, mode, key_signatures=signed(key.signature))) == (key, "estimated", key)

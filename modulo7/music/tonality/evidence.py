@@ -13,7 +13,8 @@ DURATION, COUNT, LONG, OPENING, ENDING, EARLY, LATE, HEIGHT = range(8)
 FIRST_TOP, LAST_TOP, FIRST_BASS, LAST_BASS, BASS, TOP, BASS_CADENCE, LOW_BASS = range(8, 16)
 PAUSE, STEP_DOWN, LEADING, FOURTH, THIRD, REPEAT, MAJOR_CHORD, MINOR_CHORD = range(16, 24)
 DOWNBEAT, MIDBAR, FIRST_DOWNBEATS, LAST_DOWNBEATS, PHRASE_START, STRAIN_END = range(24, 30)
-ROWS = 30
+LOWEST, PEAK, TROUGH, PENULTIMATE, HALFWAY, AFTER_PAUSE, STEP_UP, SIGH, RESTING, WIDE = range(30, 40)
+ROWS = 40
 
 
 @njit(cache=True, nogil=True)
@@ -26,6 +27,7 @@ def gather(
     _add_notes(stack, pitches, onsets, lengths)
     tops, basses, chords = _outer_lines(stack, pitches, onsets, lengths)
     _add_melody(stack, pitches[tops], onsets[tops], lengths[tops])
+    _add_shape(stack, pitches[tops], onsets[tops], lengths[tops])
     _add_bass(stack, pitches[basses], lengths[basses])
     if len(bars) > 2:
         _add_metre(stack, pitches[basses], onsets[basses], bars)
@@ -120,6 +122,30 @@ def _add_melody(stack: Floats, pitches: NDArray[np.int16], onsets: Floats, lengt
             stack[FOURTH, tone] += 1
         elif step % 12 == 7:
             stack[FOURTH, pitches[note - 1] % 12] += 1
+
+
+@njit(cache=True, nogil=True)
+def _add_shape(stack: Floats, pitches: NDArray[np.int16], onsets: Floats, lengths: Floats) -> None:
+    lowest, span = pitches.min(), onsets[-1] + lengths[-1] - onsets[0]
+    usual = np.median(lengths)
+    for note in range(1, len(pitches) - 1):
+        tone = pitches[note] % 12
+        into, out = pitches[note] - pitches[note - 1], pitches[note + 1] - pitches[note]
+        room = min(onsets[note + 1] - onsets[note], 8 * usual) / usual
+        stack[LOWEST, tone] += 0.6 ** (pitches[note] - lowest)
+        stack[PEAK, tone] += into > 0 > out
+        stack[TROUGH, tone] += into < 0 < out
+        stack[STEP_UP, tone] += room * (into == 2)
+        stack[SIGH, tone] += room * (into == -1)
+        stack[WIDE, tone] += abs(into) > 7 or abs(out) > 7
+        stack[RESTING, tone] += max(room - 1.5, 0) ** 2
+        stack[AFTER_PAUSE, pitches[note + 1] % 12] += max(room - 1.5, 0) ** 2
+        if pitches[note] != pitches[-1]:
+            stack[PENULTIMATE, tone] += 0.4 ** min(len(pitches) - note, 100)
+        # The first strain of a dance tune closes halfway, and often in the home key when the last does not.
+        before_half = (span / 2 - onsets[note] + onsets[0]) / span
+        if before_half > 0:
+            stack[HALFWAY, tone] += room * np.exp(-50 * before_half)
 
 
 @njit(cache=True, nogil=True)

@@ -52,6 +52,8 @@ def find_key(song: "Song", model: "Model | None" = None) -> KeyFinding:
         return KeyFinding(heard, "stated" if heard == stated else "estimated", estimated)
     if stated and _fit(evidence, stated) > _CONTRADICTS_MIDI:
         return KeyFinding(stated, "stated", estimated)
+    if heard.signature == sharps and heard.mode in CHURCH_MODES:
+        return KeyFinding(heard, "estimated", estimated)
     key, fit = _resolved(evidence, sharps)
     limit = _CONTRADICTS_MIDI if song.performed else _CONTRADICTS_EMPTY if sharps == 0 else -np.inf
     return KeyFinding(key if fit > limit else heard, "estimated", estimated)

@@ -80,11 +80,12 @@ def tree_inputs(
 ) -> NDArray[np.float32]:
     """Describe each shortlisted tonic: its view, the texture, and how it stands to its strongest rival."""
     width = views.shape[1]
-    rows = np.empty((len(best), width + len(texture) + 2), np.float32)
+    rows = np.empty((len(best), width + width // 12 + len(texture) + 2), np.float32)
     for place, tonic in enumerate(best):
         rival = best[1] if place == 0 else best[0]
         rows[place, :width] = views[tonic]
-        rows[place, width:-2] = texture
+        rows[place, width : width + width // 12] = views[tonic, ::12] - views[rival, ::12]
+        rows[place, width + width // 12 : -2] = texture
         rows[place, -2] = tonics[tonic] - tonics[rival]
         rows[place, -1] = (rival - tonic) * 7 % 12
     return rows

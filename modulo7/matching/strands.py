@@ -1,0 +1,77 @@
+"""Following single lines through a voice that holds chords, such as a piano part."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from modulo7.music import Voice
+
+MOST_STRANDS = 6
+FEWEST_NOTES = 8
+# Costs, in semitones of leap.
+_SILENT_STRAND = 16.0
+_STILL_SOUNDING = 12.0
+_LEFT_OUT = 30.0
+_PER_QUARTER_OF_REST = 2.0
+_LONGEST_REST = 7.0
+_PER_DOUBLING_OF_LENGTH = 0.7
+
+
+@njit(cache=True)
+def _assign(
+    pitches: NDArray[np.int16],
+    onsets: NDArray[np.float64],
+    durations: NDArray[np.float64],
+    chord_starts: NDArray[np.intp],
+) -> NDArray[np.int64]:
+    """Give each chord's notes to the strands that reach them most cheaply without crossing."""
+    strands = np.full(len(pitches), -1)
+    lasts = np.full(MOST_STRANDS, -1)
+    heights = np.zeros(MOST_STRANDS)
+    totals = np.zeros((129, MOST_STRANDS + 1))
+    log_lengths = np.log2(durations + 0.05)
+    for chord, first in enumerate(chord_starts):
+        end = chord_starts[chord + 1] if chord + 1 < len(chord_starts) else len(pitches)
+        notes = first + np.argsort(pitches[first:end], kind="mergesort")[-128:]
+        order = np.argsort(heights, kind="mergesort")
+        used = order[lasts[order] >= 0]
+        opening = _SILENT_STRAND if len(used) < MOST_STRANDS else _LEFT_OUT
+        for row, note in enumerate(notes):
+            totals[row + 1, 0] = totals[row, 0] + opening
+            for column, strand in enumerate(used):
+                last = lasts[strand]
+                rest = onsets[note] - onsets[last] - durations[last]
+                cost = abs(pitches[note] - pitches[last]) ** 1.2 * 0.7
+                cost += _PER_DOUBLING_OF_LENGTH * abs(log_lengths[note] - log_lengths[last])
+                if rest > 0:
+                    cost += min(_PER_QUARTER_OF_REST * rest, _LONGEST_REST)
+                elif -rest > min(durations[last], durations[note]) / 2:
+                    cost += _STILL_SOUNDING
+                totals[row + 1, column + 1] = min(
+                    totals[row, column] + cost, totals[row + 1, column], totals[row, column + 1] + opening
+                )
+        row, column = len(notes), len(used)
+        while row:
+            if column and totals[row, column] == totals[row, column - 1]:
+                column -= 1
+                continue
+            row -= 1
+            strand = np.argmin(lasts)
+            if column and totals[row + 1, column] != totals[row, column] + opening:
+                column -= 1
+                strand = used[column]
+            elif lasts[strand] >= 0:
+                continue
+            strands[notes[row]], lasts[strand], heights[strand] = strand, notes[row], pitches[notes[row]]
+    return strands
+
+
+def strands_of(voice: Voice) -> list[Voice]:
+    """Return the lines, besides its top one, that an ear could follow through a voice: its bass, and runs."""
+    if voice.is_single_line or len(voice) - len(voice.melody) < FEWEST_NOTES:
+        return []
+    strands = _assign(voice.pitches, voice.onsets, voice.durations, voice.chord_starts)
+    runs = (voice.take(np.flatnonzero(strands == strand)) for strand in range(MOST_STRANDS))
+    lines = {line.pitches.tobytes(): line for line in (voice.bass, *runs) if len(line) >= FEWEST_NOTES}
+    lines.pop(voice.melody.pitches.tobytes(), None)
+    return list(lines.values())
