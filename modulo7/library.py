@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from modulo7.cluster.connection import Connection
 from modulo7.cluster.database import Database, NoSuchDatabaseError
 from modulo7.errors import QueryError
+from modulo7.limits import COPY_THRESHOLD
 from modulo7.music import Song
 from modulo7.plugins.contracts import Measure
 from modulo7.plugins.registry import installed
@@ -27,6 +28,7 @@ from modulo7.songs import read
 
 if TYPE_CHECKING:
     from modulo7.indexer.report import IndexReport, ReindexReport
+    from modulo7.search.duplicates import Duplicates
 
 AnyPath = str | os.PathLike[str]
 
@@ -79,6 +81,17 @@ class Library:
     def song(self, song_id: str) -> Song:
         """Return a stored song."""
         return stored_song(self._database, song_id)
+
+    def duplicates(self, *, where: str | None = None, threshold: float = COPY_THRESHOLD) -> "Duplicates":
+        """Group copies and near-copies, whatever their format, key, speed and tracks. Nothing is deleted.
+
+        Args:
+            where: A SQL condition that the songs must meet.
+            threshold: The share of notes that a song must have in common with its group's first.
+        """
+        from modulo7.search.duplicates import find_duplicates
+
+        return find_duplicates(self._database, filter_of(self._database, where), threshold)
 
     def _parse(self, query: str) -> tuple[Database, Select]:
         select = parse_sql(query, installed_schema())

@@ -11,3 +11,7 @@ MAX_SECONDS_PER_FILE = 300
 MAX_QUERY_CHARACTERS = 20_000
 MAX_QUERY_NESTING = 20
 MAX_PATTERN_NOTES = 500
+
+COPY_THRESHOLD = 0.85
+# Below this, too few runs of notes are intact for copies to be proposed reliably.
+LOWEST_COPY_THRESHOLD = 0.7
