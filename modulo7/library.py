@@ -18,7 +18,7 @@ from modulo7.query_translator.tree import Select
 from modulo7.schema import installed_schema
 from modulo7.search.conditions import Resolver, filter_of
 from modulo7.search.documents import stored_song
-from modulo7.search.melody import find_melody
+from modulo7.search.melody import MelodyOptions, find_melody
 from modulo7.search.results import Results, Stream
 from modulo7.search.select import run_select
 from modulo7.search.shortlist import checked_limit, without
@@ -126,7 +126,18 @@ class Library:
         return Results(list(stream.hits), stream.total)
 
     def melody(
-        self, tune: str, notation: str | None = None, *, where: str | None = None, limit: int = 10
+        self,
+        tune: str,
+        notation: str | None = None,
+        *,
+        where: str | None = None,
+        limit: int | None = 10,
+        exact: bool = False,
+        at_start: bool = False,
+        in_key: bool = False,
+        inverted: bool = False,
+        rhythm_only: bool = False,
+        every: bool = False,
     ) -> Results:
         """Find a typed tune in any key and any voice, despite wrong notes.
 
@@ -134,11 +145,16 @@ class Library:
             tune: Notes, such as "C4 D4 E4 C4".
             notation: How to read them, where that is in doubt.
             where: A SQL condition that the songs must meet.
-            limit: The most hits to return.
+            limit: The most hits to return. An exact search takes any number, or None for all.
+            exact: Allow no mistakes. The search is then complete, and `total` is the true count.
+            at_start: Match only where a voice begins.
+            in_key: Match only in the key as typed, in any octave.
+            inverted: Seek the tune upside down.
+            rhythm_only: Ignore the pitches.
+            every: List each song's occurrences in `hit.matches`.
         """
-        return find_melody(
-            self._database, tune, notation, filter_of(self._database, where), checked_limit(limit)
-        )
+        options = MelodyOptions(exact, at_start, in_key, inverted, rhythm_only, every)
+        return find_melody(self._database, tune, notation, filter_of(self._database, where), limit, options)
 
     def similar(
         self,

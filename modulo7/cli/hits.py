@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from modulo7.cli.output import Row, as_json, complain, print_csv, print_table
 
 if TYPE_CHECKING:
-    from modulo7.search.results import Hit, Results, Stream
+    from modulo7.search.results import Hit, Match, Results, Stream
 
 _TERMINAL_ROWS = 50
 _LONGEST_TABLE = 2_000
@@ -21,9 +21,20 @@ def _row(hit: "Hit") -> Row:
         "title": hit.title,
         "path": hit.path,
         "score": hit.score,
-        "match": hit.match and str(hit.match),
+        "match": "; ".join(map(str, hit.matches)) or (hit.match and str(hit.match)),
     }
     return own | {"file_name": PurePath(hit.path).name} | hit.fields
+
+
+def _place(match: "Match") -> Row:
+    return {"voice": match.voice, "bars": match.bars, "onsets": match.onsets}
+
+
+def _tidy(hit: "Hit") -> Row:
+    """Return a hit without its matched notes, and with `matches` only if they were asked for."""
+    own = {name: value for name, value in vars(hit).items() if name != "matches"}
+    own["match"] = hit.match and _place(hit.match)
+    return own | {"matches": list(map(_place, hit.matches))} if hit.matches else own
 
 
 def _all_columns() -> list[str]:
@@ -39,7 +50,7 @@ def _print_json(stream: "Stream", hits: Iterable["Hit"], exhaustive: bool) -> No
     )
     print(as_json({"total": stream.total, **notes})[:-1], end=',"hits":[')
     for place, hit in enumerate(hits):
-        print(",\n" if place else "\n", as_json(hit), sep="", end="")
+        print(",\n" if place else "\n", as_json(_tidy(hit)), sep="", end="")
     print("]}")
 
 

@@ -55,17 +55,36 @@ def search(library: "Library", text: tuple[str, ...], limit: int, style: str) ->
 @click.command(context_settings=options.FREE_TEXT)
 @click.argument("tune", nargs=-1, required=True)
 @click.option("--notation", metavar="NAME", help="How to read the tune, where that is in doubt.")
+@click.option("--exact", is_flag=True, help="Allow no mistakes, and count every song that has the tune.")
+@click.option("--at-start", is_flag=True, help="Only where a voice begins with the tune.")
+@click.option("--in-key", is_flag=True, help="Only in the key as typed, in any octave.")
+@click.option("--inverted", is_flag=True, help="Seek the tune upside down.")
+@click.option("--rhythm-only", is_flag=True, help="Ignore the pitches.")
+@click.option("--every", is_flag=True, help="List every occurrence in each song.")
+@click.option(
+    "--all", "unlimited", is_flag=True, help="With --exact, list all the songs, whatever the limit."
+)
 @options.where
 @options.limit
 @options.with_library
 def melody(
-    library: "Library", tune: tuple[str, ...], notation: str | None, where: str | None, limit: int, style: str
+    library: "Library",
+    tune: tuple[str, ...],
+    notation: str | None,
+    where: str | None,
+    limit: int,
+    unlimited: bool,
+    style: str,
+    **how: bool,
 ) -> None:
     """Find a tune, in any key and any voice, despite wrong notes.
 
     Example: modulo7 melody "C4 D4 E4 C4"
     """
-    print_results(style, library.melody(options.free_text(tune), notation, where=where, limit=limit))
+    text = options.free_text(tune)
+    print_results(
+        style, library.melody(text, notation, where=where, limit=None if unlimited else limit, **how)
+    )
 
 
 @click.command()

@@ -42,8 +42,9 @@ class ExactTune(NamedTuple):
     @classmethod
     def of(cls, pattern: Pattern, *, at_start: bool = False, in_key: bool = False) -> "ExactTune":
         """Demand a pattern's intervals, and its rhythm in any note values, but for the last note's."""
-        checks, modulus = [], 0 if pattern.octaves else 12
-        known = [(ABSOLUTE, 0)] * in_key + pattern.known
+        modulus, known = 0 if pattern.octaves else 12, pattern.known
+        # A tune an octave away is still in its key.
+        checks = [Check(PITCH, note, ABSOLUTE, 12, p % 12, p % 12) for note, p in known[:1] if in_key]
         for (reference, before), (note, pitch) in pairwise(known):
             step = (pitch - before) % modulus if modulus else pitch - before
             if not pattern.contour:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from modulo7.matching.lines import NO_BEAT, Lines, changes
+from modulo7.matching.lines import NO_BEAT, Lines, changes, length_codes
 from modulo7.matching.pattern import Pattern
 from modulo7.music.metre import BEAT, DOWNBEAT
 from modulo7.music.pitch import SCALE_STEPS
@@ -20,6 +20,7 @@ Symbols = NDArray[np.int16]
 START = "Z"
 UNKNOWN = "?"
 _LETTERS = np.frombuffer(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXY", dtype=np.uint8)
+_RHYTHM_BOUNDS = (-15, -3, 4, 16)
 _OPENING_NOTES = 300
 
 
@@ -80,7 +81,7 @@ class View:
 
 def rhythm_classes(lengths: Symbols) -> Symbols:
     """Class each length by the one before: from 0 (a third or less) through 2 (the same) to 4."""
-    return np.searchsorted([-15, -3, 4, 16], changes(lengths), side="right").astype(np.int16)
+    return np.searchsorted(_RHYTHM_BOUNDS, changes(lengths), side="right").astype(np.int16)
 
 
 def _steps(lines: Lines) -> Symbols:
@@ -116,7 +117,15 @@ def pitch_word(pattern: Pattern) -> tuple[View, str]:
     return INTERVALS, spelled(None if step is None else step % 12 for step in pattern.steps)
 
 
+def rhythm_word(pattern: Pattern) -> str:
+    """Return a pattern as a word of `RHYTHM`, without the letters that rounding could change."""
+    ratios = np.diff(length_codes(np.array((pattern.durations or ())[:-1])).astype(np.int16))
+    lows, highs = (np.searchsorted(_RHYTHM_BOUNDS, ratios + error, side="right") for error in (-2, 2))
+    return spelled(low if low == high else None for low, high in zip(lows, highs, strict=True))
+
+
 def required_grams(pattern: Pattern, *, at_start: bool) -> dict[str, list[str]]:
     """Return, by view, n-grams that every exact occurrence of a pattern has."""
     view, word = pitch_word(pattern)
-    return {view.name: view.covering(START * at_start + word)}
+    words = {view: word, RHYTHM: rhythm_word(pattern)}
+    return {view.name: view.covering(START * at_start + word) for view, word in words.items()}

@@ -7,6 +7,7 @@ from modulo7.matching.exact import ExactTune
 from modulo7.schema import GRAMS, LINES
 
 _MOST_GRAMS = 3
+_ABOVE_ANY_GRAMS = 20_000
 
 # `matching.lines` describes the three bytes of a note, and `matching.exact` the checks.
 _HOLDS = """
@@ -54,5 +55,18 @@ def holding(tune: ExactTune, required: Mapping[str, Sequence[str]]) -> dict[str,
     return {
         "bool": {
             "filter": [*terms[:_MOST_GRAMS], {"script": {"script": {"source": _HOLDS, "params": parameters}}}]
+        }
+    }
+
+
+def preferring(ranked: dict[str, Any], first: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Let the n-grams of `sharing_grams` order the songs but exclude none, and put a filter's songs first."""
+    boosted = [{"constant_score": {"filter": first, "boost": _ABOVE_ANY_GRAMS}}] if first else []
+    clauses = ranked["bool"]
+    return {
+        "bool": {
+            "must": [{"match_all": {}}],
+            "should": clauses["should"] + boosted,
+            "filter": clauses["filter"],
         }
     }

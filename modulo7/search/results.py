@@ -13,11 +13,13 @@ class Match:
         voice: The voice's name.
         bars: The first and last bar, as the score numbers them. None if the song has no bars.
         onsets: The onsets of the first and last note, in quarter notes.
+        notes: The onset and MIDI pitch of each note of the passage.
     """
 
     voice: str
     bars: tuple[int, int] | None
     onsets: tuple[float, float]
+    notes: tuple[tuple[float, int], ...] = field(default=(), repr=False)
 
     def __str__(self) -> str:
         first, last = self.bars or self.onsets
@@ -36,6 +38,7 @@ class Hit:
         score: Higher is better. None where the query does not rank.
         fields: Every scalar feature that is defined for the song.
         match: Where the tune is, for a melodic query.
+        matches: Every occurrence in order of time, if that was asked for.
     """
 
     id: str
@@ -44,6 +47,7 @@ class Hit:
     score: float | None
     fields: dict[str, Any] = field(repr=False)
     match: Match | None = None
+    matches: tuple[Match, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Candidates: OpenSearch proposes them, and an exact score ranks them."""
 
-from base64 import b64decode
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +15,7 @@ from modulo7.plugins.contracts import ByGrams, ByLength, ByWords, Proposal
 from modulo7.query_translator.melodic import of_like_length, sharing_grams, sharing_words
 from modulo7.query_translator.vectors import nearest
 from modulo7.schema import LINES, installed_schema
+from modulo7.search.documents import stored_lines
 from modulo7.search.readiness import require_filled
 
 Json = dict[str, Any]
@@ -63,6 +63,25 @@ def _query(database: Database, proposal: Proposal, count: int, where: Json) -> J
     return nearest(field, proposal.vectors, count, where, database.state().dialect)
 
 
+def _fetch(database: Database, query: Json, count: int, lines: bool) -> dict[str, bytes]:
+    body = {
+        "query": query,
+        "size": count,
+        "track_total_hits": False,
+        # Doc values spare decompressing each candidate's source.
+        "stored_fields": "_none_",
+        "docvalue_fields": ["id", LINES] if lines else ["id"],
+    }
+    hits = hits_of(database.songs.search(body, keep="hits.hits.fields"))
+    return {hit["fields"]["id"][0]: stored_lines(hit) for hit in hits}
+
+
+def gather(database: Database, query: Json, count: int) -> Shortlist:
+    """Return the best songs of one query, with their lines."""
+    found = _fetch(database, query, count, lines=True)
+    return Shortlist(list(found), Lines.decode(list(found.values())))
+
+
 def propose(
     database: Database, proposals: Iterable[Proposal], where: Json, limit: int, *, lines: bool
 ) -> Shortlist:
@@ -70,15 +89,6 @@ def propose(
     found: dict[str, bytes] = {}
     for proposal in proposals:
         count = min(max(proposal.count, 2 * limit), MAX_WINDOW)
-        body = {
-            "query": _query(database, proposal, count, without(list(found), where) if found else where),
-            "size": count,
-            "track_total_hits": False,
-            # Doc values spare decompressing each candidate's source.
-            "stored_fields": "_none_",
-            "docvalue_fields": ["id", LINES] if lines else ["id"],
-        }
-        for hit in hits_of(database.songs.search(body, keep="hits.hits.fields")):
-            values = hit["fields"]
-            found[values["id"][0]] = b64decode(values[LINES][0]) if LINES in values else b""
+        allowed = without(list(found), where) if found else where
+        found |= _fetch(database, _query(database, proposal, count, allowed), count, lines)
     return Shortlist(list(found), Lines.decode(list(found.values())))
