@@ -3,12 +3,19 @@
 import argparse
 import random
 import statistics
+import tempfile
 import time
+from pathlib import Path
 
-from benchmarks.data import demo_library, stored_songs
-from modulo7 import Library
+import mido
+import numpy as np
+
+from benchmarks.data import CORPUS, DATA, stored_songs
+from modulo7 import Library, Song, read
 from modulo7.music import Voice
 from modulo7.music.pitch import pitch_name
+
+TICKS = 480
 
 
 def misremembered(line: Voice, size: int, missing: int, rng: random.Random) -> str:
@@ -38,15 +45,74 @@ def measure(
     )
 
 
+def flattened(song: Song) -> Voice:
+    """Put all of a song's notes in one voice, as a one-track MIDI file has them."""
+    columns = ("pitches", "onsets", "durations")
+    return Voice.of("Piano", *(np.concatenate([getattr(v, name) for v in song.voices]) for name in columns))
+
+
+def write_one_track(voice: Voice, path: Path) -> None:
+    starts, ends = (np.rint(t * TICKS).astype(int) for t in (voice.onsets, voice.onsets + voice.durations))
+    notes = [
+        note
+        for note in zip(starts.tolist(), ends.tolist(), voice.pitches.tolist(), strict=True)
+        if note[1] > note[0]
+    ]
+    events = sorted(event for on, off, pitch in notes for event in ((on, 80, pitch), (off, 0, pitch)))
+    file, now = mido.MidiFile(ticks_per_beat=TICKS), 0
+    track = file.add_track()
+    for tick, velocity, pitch in events:
+        track.append(mido.Message("note_on", note=pitch, velocity=velocity, time=tick - now))
+        now = tick
+    file.save(path)
+
+
+def piano_hands(library: Library) -> dict[str, list[tuple[str, Voice]]]:
+    """Index piano scores with both hands in one track, and return the lines of the hands as written."""
+    paths = [*DATA.glob("kern-mozart-sonatas/*.krn"), *DATA.glob("asap/*_midi_score.mid")]
+    songs = {path.stem: song for path in sorted(paths) if len((song := read(path)[0]).voices) == 2}
+    folder = Path(tempfile.gettempdir()) / "modulo7-one-track"
+    folder.mkdir(exist_ok=True)
+    for name, song in songs.items():
+        write_one_track(flattened(song), folder / f"{name}.mid")
+    library.index(folder)
+    ids = {Path(hit.path).stem: hit.id for hit in library.sql("select midi") if folder.name in hit.path}
+    hands = [
+        (ids[name], *sorted(song.voices, key=lambda v: v.pitches.mean())) for name, song in songs.items()
+    ]
+    return {
+        "top of the right hand": [(i, right.melody) for i, _, right in hands],
+        "top of the left hand": [(i, left.melody) for i, left, _ in hands],
+        "bottom of the left hand": [(i, left.bass) for i, left, _ in hands],
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--queries", type=int, default=500)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--db", default="fragments", help="Holds the demo corpus, POP909 and the piano scores."
+    )
     options = parser.parse_args()
-    with demo_library() as library:
+    with Library(db=options.db) as library:
+        library.index(CORPUS, collection="music21")
+        library.index(DATA / "pop909")
+        piano = piano_hands(library)
         rng = random.Random(options.seed)
-        lines = [(i, rng.choice(song.voices).melody) for i, song in stored_songs(library) if song.voices]
-        measure("Demo corpus", library, lines, 16, 0, options)
+        demo, palestrina, pop = [], [], []
+        for i, song in stored_songs(library):
+            folders = Path(song.path).parts
+            if "pop909" in folders:
+                pop += [(i, voice.melody) for voice in song.voices if voice.name == "MELODY"]
+            elif "corpus" in folders and song.voices:
+                demo.append((i, rng.choice(song.voices).melody))
+                palestrina += [(i, voice.melody) for voice in song.voices if "palestrina" in folders]
+        measure("Demo corpus", library, demo, 16, 0, options)
+        measure("Palestrina, any voice", library, palestrina, 20, 1, options)
+        measure("POP909 melodies", library, pop, 20, 1, options)
+        for name, lines in piano.items():
+            measure(f"Piano in one track, {name}", library, lines, 20, 1, options)
 
 
 if __name__ == "__main__":

@@ -9,12 +9,15 @@ from modulo7.music import Voice
 MOST_STRANDS = 6
 FEWEST_NOTES = 8
 # Costs, in semitones of leap.
-_SILENT_STRAND = 16.0
-_STILL_SOUNDING = 12.0
-_LEFT_OUT = 30.0
-_PER_QUARTER_OF_REST = 2.0
-_LONGEST_REST = 7.0
+_SILENT_STRAND = 28.0
+_STILL_SOUNDING = 35.0
+_LEFT_OUT = 45.0
+_PER_QUARTER_OF_REST = 6.0
+_LONGEST_REST = 22.0
 _PER_DOUBLING_OF_LENGTH = 0.7
+# A strand remembers its register, so that one leap does not carry it off into another's.
+_REGISTER_WEIGHT = 0.3
+_REGISTER_DRIFT = 0.15
 
 
 @njit(cache=True)
@@ -28,6 +31,7 @@ def _assign(
     strands = np.full(len(pitches), -1)
     lasts = np.full(MOST_STRANDS, -1)
     heights = np.zeros(MOST_STRANDS)
+    registers = np.zeros(MOST_STRANDS)
     totals = np.zeros((129, MOST_STRANDS + 1))
     log_lengths = np.log2(durations + 0.05)
     for chord, first in enumerate(chord_starts):
@@ -41,7 +45,8 @@ def _assign(
             for column, strand in enumerate(used):
                 last = lasts[strand]
                 rest = onsets[note] - onsets[last] - durations[last]
-                cost = abs(pitches[note] - pitches[last]) ** 1.2 * 0.7
+                leap, stray = abs(pitches[note] - pitches[last]), abs(pitches[note] - registers[strand])
+                cost = 0.7 * ((1 - _REGISTER_WEIGHT) * leap**1.2 + _REGISTER_WEIGHT * stray**1.2)
                 cost += _PER_DOUBLING_OF_LENGTH * abs(log_lengths[note] - log_lengths[last])
                 if rest > 0:
                     cost += min(_PER_QUARTER_OF_REST * rest, _LONGEST_REST)
@@ -62,6 +67,8 @@ def _assign(
                 strand = used[column]
             elif lasts[strand] >= 0:
                 continue
+            drift = _REGISTER_DRIFT if lasts[strand] >= 0 else 1.0
+            registers[strand] += drift * (pitches[notes[row]] - registers[strand])
             strands[notes[row]], lasts[strand], heights[strand] = strand, notes[row], pitches[notes[row]]
     return strands
 
