@@ -40,7 +40,7 @@ def edited(notes: Notes, rng: random.Random, share: float) -> Notes:
 
 
 def plant(song: Song, kind: str, path: Path, rng: random.Random) -> None:
-    """Write a copy as MIDI. Re-encoding shuffles or merges tracks, scales and shortens notes, and adds silence."""
+    """Write a MIDI copy. Re-encoding shuffles or merges tracks, changes lengths and adds silence."""
     tracks = [
         list(zip(voice.onsets.tolist(), voice.durations.tolist(), voice.pitches.tolist(), strict=True))
         for voice in song.voices
@@ -86,6 +86,7 @@ def main() -> None:
         try:
             library.index(CORPUS, collection="music21")
             songs = dict(stored_songs(library))
+            grouped_before = {copy.id for group in library.duplicates() for copy in group}
             planted = {}
             for source in rng.sample([i for i, song in songs.items() if song.voices], options.sources):
                 for kind in rng.sample(KINDS, rng.choice([1, 1, 2])):
@@ -104,12 +105,13 @@ def main() -> None:
     def are_alike(one: str, other: str) -> bool:
         return interval_agreement(songs[one], songs[other]) >= 0.7
 
-    right, beside, natural = [], [], []
+    right, beside, natural, right_alone = [], [], [], 0
     for group in found:
         members = [planted.get(Path(copy.path).name, (copy.id, "")) for copy in group]
         for (one, kind), (other, other_kind) in combinations(members, 2):
             if one == other:
                 right.append("two copies" if kind and other_kind else kind or other_kind)
+                right_alone += one not in grouped_before
             else:
                 (beside if kind or other_kind else natural).append((one, other))
     wanted = Counter(kind for _, kind in planted.values())
@@ -119,6 +121,8 @@ def main() -> None:
     confirmed = sum(are_alike(*pair) for pair in beside)
     print(f"{len(planted)} copies, {wanted.total()} planted pairs: recall {len(right) / wanted.total():.3f}")
     print(f"Strict precision {len(right) / (len(right) + len(beside)):.3f}")
+    wrong_alone = sum(not grouped_before.issuperset(pair) for pair in beside)
+    print(f"  without songs grouped before planting {right_alone / (right_alone + wrong_alone):.3f}")
     print(f"Checked precision {(len(right) + confirmed) / (len(right) + len(beside)):.3f}", end=" ")
     print(f"({confirmed} of {len(beside)} other pairs with a planted song confirmed)")
     print(f"The corpus's own pairs: {sum(are_alike(*pair) for pair in natural)} of {len(natural)} confirmed")

@@ -50,7 +50,7 @@ def _agreement(ours: NDArray[np.uint16], theirs: NDArray[np.uint16]) -> int:
 def _meet(
     signatures: NDArray[np.uint16], sizes: NDArray[np.int64], order: NDArray[np.int64], threshold: float
 ) -> NDArray[np.int64]:
-    """Return the neighbours in an order that may be copies, as (lower song, higher song, agreement) in one number."""
+    """Return the neighbours that may be copies: lower song, higher song and agreement in one number."""
     intact = threshold**RUN_NOTES
     # The Jaccard index expected at the threshold, less a margin for chance.
     least = 0.7 * HASHES * intact / (2 - intact)

@@ -78,7 +78,7 @@ class Fingerprint:
         source: The notes as they were given.
         pitches: MIDI numbers.
         chords: The chord that each note is in, counted from 0.
-        waits: The log2 of the time before each chord, and after the last. The two ends repeat their neighbours.
+        waits: The log2 of the time before each chord, and after the last. The ends repeat the nearest.
     """
 
     source: Voice
