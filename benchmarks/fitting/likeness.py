@@ -19,10 +19,15 @@ from modulo7.plugins.measures.melody import DIMENSIONS, principal_lines
 
 START = {
     "gap_open": 30, "gap_extend": 12, "no_beats": 8, "no_phrases": 4,
-    "pitch_slope": 6, "pitch_cap": 24, "class_cap": 20, "on_beat_cap": 10, "on_accent_cap": 8,
-    "step_slope": 2, "step_cap": 8, "length_slope": 2, "length_cap": 8, "rhythm_slope": 2, "rhythm_cap": 8,
-    "place_slope": 2, "place_cap": 8, "strength_slope": 4, "strength_cap": 10, "phrase_slope": 3, "phrase_cap": 14,
+    "pitch_slope": 6, "pitch_cap": 24, "class_cap": 20, "on_beat_cap": 4, "on_accent_cap": 8,
+    "step_slope": 2, "step_cap": 14, "length_slope": 2, "length_cap": 8, "rhythm_slope": 2, "rhythm_cap": 8,
+    "turn_slope": 2, "turn_cap": 5, "strength_slope": 4, "strength_cap": 10, "phrase_slope": 3, "phrase_cap": 14,
 }  # fmt: skip
+OWN_START = {
+    "whole": {"toward_longer": 18, "gap_open": 50, "gap_extend": 7, "class_cap": 12, "length_cap": 25},
+    "part": {"toward_longer": 4, "gap_open": 5, "gap_extend": 18},
+    "skeleton": {"toward_longer": 4, "gap_open": 8, "gap_extend": 4},
+}
 RELATIVES, STRANGERS = 4, 60
 
 
@@ -38,7 +43,7 @@ def projection_of(outlines: np.ndarray, families: np.ndarray) -> np.ndarray:
 
 
 def held_out_directions(outlines: np.ndarray, families: np.ndarray) -> list[np.ndarray]:
-    """Project once without each quarter of the families, so that the mix does not trust the outline too much."""
+    """Project once without each quarter of the families, so that strangers are drawn as they will be for new tunes."""
     folds = [
         outlines @ projection_of(outlines[families % 4 != n], families[families % 4 != n]) for n in range(4)
     ]
@@ -51,16 +56,8 @@ def plainer(song: Song, *, beats: bool) -> Song:
     return replace(song, voices=voices, metres=song.metres if beats else ())
 
 
-class Question:
-    """A tune, a few of its relatives, and the strangers most like it."""
-
-    def __init__(self, own: Lines, others: Lines, outline: np.ndarray) -> None:
-        self.pairing, self.outline = Pairing(Melodies(own), 0, Melodies(others)), outline
-
-
-def terms_of(questions: list[Question], alignment: str, costs: dict[str, float]) -> dict[str, np.ndarray]:
-    rows = [dict(question.pairing.terms(alignment, costs)) for question in questions]
-    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+def term_of(questions: list[Pairing], alignment: str, costs: dict[str, float]) -> np.ndarray:
+    return np.array([pairing.term(alignment, costs) for pairing in questions])
 
 
 def loss_of(scores: np.ndarray) -> tuple[float, np.ndarray]:
@@ -106,16 +103,15 @@ class Fitting:
         self.centre = outlines.mean(axis=0)
         self.projection = projection_of(outlines - self.centre, families)
         self.directions = held_out_directions(outlines - self.centre, families)
-        self.costs = {name: dict(START) for name in ALIGNMENTS}
-        self.mix = {"outline": 3.0} | {
-            f"{name}_of_{size}": 4.0 for name in ALIGNMENTS for size in ("longer", "shorter")
-        }
+        self.costs = {name: START | OWN_START[name] for name in ALIGNMENTS}
+        self.mix = dict.fromkeys(ALIGNMENTS, 8.0)
         self.queries = np.flatnonzero(np.bincount(families)[families] > 1)
 
     def weights(self) -> Weights:
         return Weights(self.costs, self.mix, self.centre, self.projection)
 
-    def question(self, query: int) -> Question:
+    def question(self, query: int) -> Pairing:
+        """Pair a tune with a few of its relatives, and then with the strangers most like it."""
         family, vectors = self.families == self.families[query], self.directions[self.families[query] % 4]
         own = [self.lines, self.lines, *self.plain][self.rng.integers(4)].of_songs([query])
         near = np.argsort(np.where(family, np.inf, -vectors @ vectors[query]))
@@ -124,25 +120,20 @@ class Fitting:
         family[query] = False
         relatives = np.resize(self.rng.permutation(np.flatnonzero(family)), RELATIVES)
         chosen = np.append(relatives, pool[np.argsort(-hardness)[:STRANGERS]])
-        return Question(own, self.lines.of_songs(chosen), vectors[chosen] @ vectors[query])
+        return Pairing(Melodies(own), 0, Melodies(self.lines.of_songs(chosen)))
 
-    def terms(self, questions: list[Question]) -> dict[str, np.ndarray]:
-        terms = {"outline": np.array([question.outline for question in questions])}
-        for alignment, costs in self.costs.items():
-            terms |= terms_of(questions, alignment, costs)
-        return terms
+    def terms(self, questions: list[Pairing]) -> dict[str, np.ndarray]:
+        return {name: term_of(questions, name, costs) for name, costs in self.costs.items()}
 
-    def gradient(self, questions: list[Question]) -> np.ndarray:
+    def gradient(self, questions: list[Pairing]) -> np.ndarray:
         terms = self.terms(questions)
         _, slopes = loss_of(sum(self.mix[name] * scores for name, scores in terms.items()))
         gradient = []
         for alignment, costs in self.costs.items():
             for name, value in costs.items():
                 nudge = 1 if value < 1.5 else self.rng.choice([-1, 1])
-                moved = terms_of(questions, alignment, costs | {name: value + nudge})
-                gradient.append(
-                    sum(self.mix[t] * (slopes * (moved[t] - terms[t])).sum() for t in moved) / nudge
-                )
+                moved = term_of(questions, alignment, costs | {name: value + nudge})
+                gradient.append(self.mix[alignment] * (slopes * (moved - terms[alignment])).sum() / nudge)
         return np.array(gradient)
 
     def run(self, rounds: int, steps: int, batch: int) -> None:
@@ -153,15 +144,15 @@ class Fitting:
                 self.refit_mix(questions)
             gradient = self.gradient(questions[step % steps :: steps])
             momentum, power = 0.7 * momentum + 0.3 * gradient, 0.95 * power + 0.05 * gradient**2
-            rate = 0.2 * (1 - step / (rounds * steps))
+            rate = 0.15 * (1 - step / (rounds * steps))
             moves = iter(rate * momentum / np.sqrt(power / (1 - 0.95 ** (step + 1)) + 1e-14))
             for costs in self.costs.values():
                 for name, value in costs.items():
-                    highest = 20 if name.startswith("no_") else 200 if name == "gap_open" else 55
+                    highest = 20 if name.startswith(("no_", "toward")) else 200 if name == "gap_open" else 55
                     costs[name] = float(np.clip(value - next(moves) * (value + 3), 0, highest))
         self.refit_mix([self.question(query) for query in self.queries])
 
-    def refit_mix(self, questions: list[Question]) -> None:
+    def refit_mix(self, questions: list[Pairing]) -> None:
         terms = self.terms(questions)
         self.mix = best_mix(terms)
         print(
@@ -179,7 +170,7 @@ def main() -> None:
     fitted_on = {name: family for name, family in families.items() if not is_held_out(family)}
     songs = [replace(song, voices=song.voices[:1]) for name in fitted_on for song in read(folder / name)]
     fitting = Fitting(songs, np.unique(list(fitted_on.values()), return_inverse=True)[1], options.seed)
-    fitting.run(options.rounds, steps=15, batch=80)
+    fitting.run(options.rounds, steps=15, batch=110)
     constants = {
         "costs": {
             name: {key: round(value) for key, value in costs.items()} for name, costs in fitting.costs.items()

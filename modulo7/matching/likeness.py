@@ -1,9 +1,9 @@
-"""How alike two melodies are: alignments that weigh pitch, rhythm and metre, and their outlines.
+"""How alike two melodies are: three alignments that weigh pitch, rhythm and metre.
 
 Every term is symmetric. The weights are fitted by `benchmarks.fitting.likeness`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
@@ -33,7 +33,7 @@ class Weights(NamedTuple):
 
     Attributes:
         costs: For each alignment: its gap costs, and each channel's slope and cap.
-        mix: The weight of each term of the likeness. They sum to 1.
+        mix: The weight of each alignment.
         centre: The mean outline.
         projection: From outlines to the directions in which tune families differ.
     """
@@ -106,7 +106,7 @@ class Melodies:
             "step": lines.steps * inside,
             "length": np.clip(self._relative_lengths, -36, 36) // 3,
             "rhythm": np.clip(changes(lines.lengths) * inside, -24, 24) // 3,
-            "place": (lines.places * 24 // lines.spread(lines.sizes)).astype(np.int16),
+            "turn": np.roll(lines.steps * inside, -1),
             "strength": lines.strengths,
             "phrase": lines.phrase_places // 2,
         }
@@ -183,21 +183,20 @@ class Pairing:
         self._all_notes = _Aligner(own, line, others, shifts)
         self._skeletons = _Aligner(own.skeleton, line, others.skeleton, shifts)
 
-    def terms(self, alignment: str, costs: Costs) -> Iterator[tuple[str, Floats]]:
-        """Yield one alignment's scores, set against the lines' lengths in two ways."""
+    def term(self, alignment: str, costs: Costs) -> Floats:
+        """Return one alignment's scores, over a length between the shorter line's and the longer's."""
         local, every_note = ALIGNMENTS[alignment]
         aligner = self._all_notes if every_note else self._skeletons
         scores = aligner.scores(costs, local=local)
-        yield f"{alignment}_of_longer", scores / np.maximum(aligner.sizes, aligner.size)
-        if local:
-            yield f"{alignment}_of_shorter", scores / np.minimum(aligner.sizes, aligner.size)
+        shorter, longer = np.minimum(aligner.sizes, aligner.size), np.maximum(aligner.sizes, aligner.size)
+        return np.asarray(scores / shorter / (longer / shorter) ** (costs["toward_longer"] / 20))
 
 
 def likenesses(own: Melodies, others: Melodies, weights: Weights) -> Floats:
     """Return a row for each own line: 1 for a line just like it, and about 0 or less for a stranger."""
-    table = weights.mix["outline"] * own.directions(weights) @ others.directions(weights).T
+    table = np.zeros((len(own.lines), len(others.lines)))
     for line, row in enumerate(table):
         pairing = Pairing(own, line, others)
         for alignment, costs in weights.costs.items():
-            row += sum(weights.mix[name] * scores for name, scores in pairing.terms(alignment, costs))
-    return table
+            row += weights.mix[alignment] * pairing.term(alignment, costs)
+    return table / sum(weights.mix.values())

@@ -25,7 +25,7 @@ _LEAST_RUN_WEIGHT, _MOST_RUN_WEIGHT = 0.08, 0.8
 # Spreads the likenesses of strangers, which lie around 0, over the bottom of the range.
 _STEEPNESS = 2.0
 _MOST_CELLS = 60_000_000
-_VOTERS, _BALLOT = 6, 192
+_VOTERS, _BALLOT, _FIRST_STRANGER, _VOTE_WEIGHT = 5, 128, 40, 4.0
 
 
 def principal_lines(lines: Lines) -> tuple[Lines, Floats]:
@@ -50,8 +50,7 @@ def _by_alignment(own: Lines, others: Lines) -> Floats:
     from modulo7.matching.likeness import Melodies, fitted, likenesses
 
     (own, own_weights), (others, weights) = principal_lines(own), principal_lines(others)
-    weights_sum = sum(fitted().mix.values())
-    table = np.exp(_STEEPNESS * (likenesses(Melodies(own), Melodies(others), fitted()) / weights_sum - 1))
+    table = np.exp(_STEEPNESS * (likenesses(Melodies(own), Melodies(others), fitted()) - 1))
     ours = own_weights @ np.array([others.best_per_song(row) for row in table])
     theirs = np.bincount(others.songs, weights * table.max(axis=0), len(ours))
     return np.asarray((ours + theirs) / 2)
@@ -111,7 +110,19 @@ def _candidates(song: Song) -> list[Proposal]:
 
 
 def _with_votes(song: Song, others: Lines, scores: Floats) -> Floats:
-    return scores
+    """Let the best hits vote on the rest: a variant of a variant is likely one too. The top score stays."""
+    ballot = np.argsort(-scores, kind="stable")[:_BALLOT]
+    lines, direct = others.of_songs(ballot.tolist()), scores[ballot]
+    voters = min(_VOTERS, len(ballot), _affordable(Lines.of(song)) // _BALLOT)
+    weights = _VOTE_WEIGHT * (direct[:voters] - direct[: _FIRST_STRANGER + 1][-1])
+    voted = direct.copy()
+    for voter, weight in enumerate(weights):
+        # No vote is worth more than the voter's own likeness to the song.
+        voted += weight * np.minimum(_scores(lines.of_songs([voter]), lines), direct[voter])
+    voted *= direct[0] / (voted.max() or 1)
+    refined = np.minimum(scores, voted.min())
+    refined[ballot] = voted.round(9)
+    return refined
 
 
 def _locate(song: Song, other: Song) -> Passage | None:
