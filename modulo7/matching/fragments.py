@@ -45,6 +45,10 @@ class Found(NamedTuple):
         """Return some of the occurrences."""
         return Found(self.scores[chosen], self.firsts[chosen], self.lasts[chosen])
 
+    def joined(self, other: "Found") -> "Found":
+        """Return these occurrences and some others."""
+        return Found._make(np.concatenate(columns) for columns in zip(self, other, strict=True))
+
     def lines_in(self, lines: Lines) -> Integers:
         """Return the line of each occurrence."""
         return np.searchsorted(lines.starts, self.firsts, side="right") - 1
@@ -158,14 +162,16 @@ class FragmentSearch:
         scores = np.minimum(1 - costs / notes, _BEST_INEXACT)
         scores *= np.repeat(np.where(lines.is_strand[chosen], _STRAND, 1), ends - starts)
         near = Found(scores.round(6), firsts, lasts).take(scores > 0)
-        return Found(*map(np.concatenate, zip(self.exactly(lines), near, strict=True))).best_first(lines)
+        return self.exactly(lines).joined(near).best_first(lines)
 
     def best_per_song(self, lines: Lines, wanted: int) -> Found:
         """Return the best occurrence in each song, best first, of enough songs to choose `wanted` from."""
         if not len(lines):
             return self.exactly(lines)
         scan = self._scan(lines)
-        promise = scan.scores * np.where(lines.is_strand, 0 if self.at_start else _STRAND, 1)
+        promise = scan.scores.astype(np.float64) * np.where(
+            lines.is_strand, 0 if self.at_start else _STRAND, 1
+        )
         best = lines.best_per_song(promise)
         needed = np.full(len(best), np.inf)
         finalists = np.argsort(-best, kind="stable")[: max(_FINALISTS, 2 * wanted)]

@@ -66,7 +66,7 @@ def count_mistakes(
     total, rows = (ends - starts).sum(), _LONGEST_SKIP + 2
     results, firsts, lasts = np.full(total, np.inf), np.zeros(total, np.int64), np.zeros(total, np.int64)
     costs, origins = np.empty((rows, total)), np.zeros((rows, total), np.int64)
-    offset = 0
+    offset, timed = 0, rhythm_cost > 0
     for stretch in range(len(starts)):
         start, end = starts[stretch], ends[stretch]
         for row in range(len(places)):
@@ -84,18 +84,25 @@ def count_mistakes(
                     so_far = costs[there, before - start]
                     if so_far > allowed:
                         continue
-                    for extra in range(max(1 - span, -_LONGEST_SKIP), _LONGEST_SKIP + 1):
+                    reach = min(int((allowed - so_far) / _FURTHER_NOTE + 1e-9), _LONGEST_SKIP)
+                    for extra in range(max(1 - span, -reach), reach + 1):
                         note = before + span + extra
                         if note >= end:
                             break
-                        cost = so_far
+                        cost, move = so_far, pitches[note] - pitches[before]
+                        if not contour:
+                            cost += slip[abs(move - step)]
+                        elif span == 1 and np.sign(move) != np.sign(step):
+                            cost += 1
+                        if cost + _FURTHER_NOTE * abs(extra) > min(allowed, costs[here, note - start]):
+                            continue
                         if extra == 0:
                             for skipped in range(row - back + 1, row):
                                 heard = pitches[before + places[skipped] - places[row - back]]
                                 cost += wrong_note[
                                     abs(heard - pitches[before] - tune[skipped] + tune[row - back])
                                 ]
-                            for passed in range(1 if before == start or place == span else 0, span):
+                            for passed in range(1 if before == start or place == span else 0, span * timed):
                                 ratio = lengths[before + passed] - lengths[before + passed - 1]
                                 miss = abs(ratio - ratios[place - span + passed])
                                 cost += rhythm_cost * min(max(miss - 2, 0) / 6, 1.0)
@@ -105,11 +112,6 @@ def count_mistakes(
                             )
                             cost += _REPEATED_NOTE if repeated else _gap(abs(extra))
                             cost += max(0, back - 1 + min(extra, 0)) + rhythm_cost * span / 2
-                        move = pitches[note] - pitches[before]
-                        if not contour:
-                            cost += slip[abs(move - step)]
-                        elif span == 1 and np.sign(move) != np.sign(step):
-                            cost += 1
                         if cost < costs[here, note - start]:
                             costs[here, note - start] = cost
                             origins[here, note - start] = origins[there, before - start]

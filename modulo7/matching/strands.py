@@ -18,6 +18,10 @@ _PER_DOUBLING_OF_LENGTH = 0.7
 # A strand remembers its register, so that one leap does not carry it off into another's.
 _REGISTER_WEIGHT = 0.3
 _REGISTER_DRIFT = 0.15
+_HANDS_APART = 14
+_HAND_SPAN = 12
+_PER_SEMITONE_OF_STRETCH = 5.0
+_HAND_DRIFT = 0.3
 
 
 @njit(cache=True)
@@ -73,12 +77,48 @@ def _assign(
     return strands
 
 
+@njit(cache=True)
+def _in_left_hand(
+    pitches: NDArray[np.int16], chord_starts: NDArray[np.intp], left: float, right: float
+) -> NDArray[np.bool_]:
+    """Split each chord between two hands, which start at some pitches and follow the notes that they take."""
+    chosen = np.zeros(len(pitches), np.bool_)
+    for chord, first in enumerate(chord_starts):
+        end = chord_starts[chord + 1] if chord + 1 < len(chord_starts) else len(pitches)
+        notes = first + np.argsort(pitches[first:end], kind="mergesort")
+        rising = pitches[notes]
+        costs = np.zeros(len(notes) + 1)
+        costs[1:] = np.cumsum(np.abs(rising - left) - np.abs(rising - right))
+        for note, pitch in enumerate(rising):
+            costs[note] += _PER_SEMITONE_OF_STRETCH * max(0, rising[-1] - pitch - _HAND_SPAN)
+            costs[note + 1] += _PER_SEMITONE_OF_STRETCH * max(0, pitch - rising[0] - _HAND_SPAN)
+        split = int(np.argmin(costs))
+        chosen[notes[:split]] = True
+        if split:
+            left += _HAND_DRIFT * (rising[:split].mean() - left)
+        if split < len(notes):
+            right += _HAND_DRIFT * (rising[split:].mean() - right)
+    return chosen
+
+
+def _outer_lines(voice: Voice) -> list[Voice]:
+    """Return the bass and, if a voice is wide enough for two hands, the top of each."""
+    low, high = np.percentile(voice.pitches, [20, 80])
+    if high - low < _HANDS_APART:
+        return [voice.bass]
+    is_left = _in_left_hand(voice.pitches, voice.chord_starts, float(low), float(high))
+    left, right = voice.take(np.flatnonzero(is_left)), voice.take(np.flatnonzero(~is_left))
+    return [left.bass, left.melody, right.melody]
+
+
 def strands_of(voice: Voice) -> list[Voice]:
-    """Return the lines, besides its top one, that an ear could follow through a voice: its bass, and runs."""
+    """Return the lines, besides its top one, that an ear could follow through a voice."""
     if voice.is_single_line or len(voice) - len(voice.melody) < FEWEST_NOTES:
         return []
     strands = _assign(voice.pitches, voice.onsets, voice.durations, voice.chord_starts)
     runs = (voice.take(np.flatnonzero(strands == strand)) for strand in range(MOST_STRANDS))
-    lines = {line.pitches.tobytes(): line for line in (voice.bass, *runs) if len(line) >= FEWEST_NOTES}
+    lines = {
+        line.pitches.tobytes(): line for line in (*_outer_lines(voice), *runs) if len(line) >= FEWEST_NOTES
+    }
     lines.pop(voice.melody.pitches.tobytes(), None)
     return list(lines.values())

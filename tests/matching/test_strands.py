@@ -26,6 +26,13 @@ def test_a_theme_is_found_between_the_hands():
     assert (match.voice, match.notes) == ("Piano", tuple(enumerate(ODE_TO_JOY)))
 
 
+def test_the_top_of_a_left_hand_in_chords_is_a_strand():
+    tenor = [pitch - 12 for pitch in ODE_TO_JOY]
+    below = Voice.of("", [pitch - 5 for pitch in tenor[::2]], onsets=range(0, 15, 2))
+    piano = together(Voice.of("", [79, 81, 83] * 10, durations=[0.5] * 30), Voice.of("", tenor), below)
+    assert tenor in [strand.pitches.tolist() for strand in strands_of(piano)]
+
+
 def test_a_single_line_has_no_strands():
     assert strands_of(Voice.of("", ODE_TO_JOY)) == []
 
@@ -43,7 +50,7 @@ def test_the_parts_of_chorales_are_mostly_recovered(shared):
         return {line.pitches[n : n + 8].tobytes() for n in range(len(line) - 7)}
 
     shares = []
-    for path in sorted((shared / "kern-bach-chorales").glob("*.krn"))[7::20]:
+    for path in sorted((shared / "data" / "kern-bach-chorales").glob("*.krn"))[7::20]:
         parts = read(path)[0].voices
         piano = together(*parts)
         heard = runs(piano.melody).union(*map(runs, strands_of(piano)))
