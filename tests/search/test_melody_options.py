@@ -88,11 +88,13 @@ def test_the_cluster_and_both_searches_agree_on_what_is_exact(tunes, songs, monk
             )
 
 
-@pytest.mark.parametrize("exact", [False, True])
-def test_every_occurrence_is_listed_in_order(tunes, exact):
+@pytest.mark.parametrize(
+    ("exact", "bars"), [(True, [(5, 6), (7, 8)]), (False, [(2, 4), (5, 6), (7, 8), (10, 12)])]
+)
+def test_every_occurrence_is_listed_in_order(tunes, exact, bars):
     tune = "G4 G4 F4 F4 E4 E4 D4"
     hit = tunes.melody(tune, exact=exact, every=True, where="title contains twinkle")[0]
-    assert [match.bars for match in hit.matches] == [(5, 6), (7, 8)]
+    assert [match.bars for match in hit.matches] == bars
     assert hit.match in hit.matches
     assert " ".join(pitch_name(pitch) for _, pitch in hit.match.notes) == tune
     assert tunes.melody(tune, exact=exact)[0].matches == ()
