@@ -64,7 +64,7 @@ def main() -> None:
             )
             scaled = theirs * len(songs) / options.sample
             print(
-                f"{name}: {1000 * ours:.0f} ms; music21 {scaled:.1f} s, which is {scaled / ours:.0f} times as long"
+                f"{name}: {1000 * ours:.0f} ms; music21 {scaled:.1f} s: {scaled / ours:.0f} times"
             )
 
 

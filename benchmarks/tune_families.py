@@ -1,4 +1,4 @@
-"""Tune-family retrieval on the Meertens collections, through `similar`, beside the thesis's measures and music21.
+"""Tune-family retrieval on the Meertens collections, beside the thesis's measures and music21.
 
 Every melody with a relative is a query, and is left out of its own results. A relative that is not
 returned counts as never found.

@@ -21,7 +21,8 @@ START = {
     "gap_open": 30, "gap_extend": 12, "no_beats": 8, "no_phrases": 4,
     "pitch_slope": 6, "pitch_cap": 24, "class_cap": 20, "on_beat_cap": 4, "on_accent_cap": 8,
     "step_slope": 2, "step_cap": 14, "length_slope": 2, "length_cap": 8, "rhythm_slope": 2, "rhythm_cap": 8,
-    "turn_slope": 2, "turn_cap": 5, "strength_slope": 4, "strength_cap": 10, "phrase_slope": 3, "phrase_cap": 14,
+    "turn_slope": 2, "turn_cap": 5,
+    "strength_slope": 4, "strength_cap": 10, "phrase_slope": 3, "phrase_cap": 14,
 }  # fmt: skip
 OWN_START = {
     "whole": {"toward_longer": 18, "gap_open": 50, "gap_extend": 7, "class_cap": 12, "length_cap": 25},
@@ -43,7 +44,7 @@ def projection_of(outlines: np.ndarray, families: np.ndarray) -> np.ndarray:
 
 
 def held_out_directions(outlines: np.ndarray, families: np.ndarray) -> list[np.ndarray]:
-    """Project once without each quarter of the families, so that strangers are drawn as they will be for new tunes."""
+    """Project once without each quarter of the families, to draw strangers as new tunes will."""
     folds = [
         outlines @ projection_of(outlines[families % 4 != n], families[families % 4 != n]) for n in range(4)
     ]

@@ -24,7 +24,10 @@ _CONFIG = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, protected
 
 
 class Provenance(BaseModel):
-    """Everything in a document that cannot be worked out from the song."""
+    """Everything in a document that cannot be worked out from the song.
+
+    `site` tells a deleted file from an unmounted one. `attached` is what was added after reading, by kind.
+    """
 
     model_config = _CONFIG
 
@@ -34,6 +37,8 @@ class Provenance(BaseModel):
     whole_folder: bool
     file: str
     stamp: str
+    site: str = ""
+    attached: dict[str, Any] = Field(default_factory=dict)
 
 
 def _annotation(field: schema.Field) -> Any:

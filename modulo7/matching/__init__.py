@@ -1,1 +1,1 @@
-"""Melodic lines, their n-grams and their alignment. Modules that import numba are themselves imported late."""
+"""Melodic lines, their n-grams and their alignment. Modules that import numba are imported late."""

@@ -18,7 +18,8 @@ from modulo7.matching.alignment import Channel, Profile
 from modulo7.matching.lines import NO_BEAT, NO_PHRASE, Lines, changes
 from modulo7.music.metre import BEAT, HALF_BAR
 
-Shorts, Floats = NDArray[np.int16], NDArray[np.float64]
+Shorts = NDArray[np.int16]
+Floats = NDArray[np.float64]
 Costs = Mapping[str, float]
 
 REWARD = 50

@@ -160,7 +160,7 @@ class Lines:
     @cached_property
     def is_strand(self) -> NDArray[np.bool_]:
         """For each line, whether it runs through a voice's chords rather than being its melody."""
-        return np.greater_equal(self.notes[self.starts, 1], _TOP_BIT)
+        return np.asarray(self.notes[self.starts, 1] >= _TOP_BIT)
 
     def spread(self, per_line: NDArray[_Value]) -> NDArray[_Value]:
         """Give each note its line's value."""
@@ -184,7 +184,7 @@ class Lines:
         return self if (self.sizes <= notes).all() else self._keeping(self.places < notes)
 
     def thinned(self, kept: NDArray[np.bool_], *, timed: bool = True) -> "Lines":
-        """Return some notes of each line, always with its first. If `timed`, each lasts until the next one kept."""
+        """Return some notes of each line, always with its first. If `timed`, each lasts until the next."""
         kept = kept | (self.places == 0)
         lines = self._keeping(kept)
         if timed and len(lines):

@@ -6,7 +6,9 @@ from numpy.typing import NDArray
 
 from modulo7.music.pitch import SCALE_STEPS
 
-Shorts, Longs, Floats = NDArray[np.int16], NDArray[np.int64], NDArray[np.float64]
+Shorts = NDArray[np.int16]
+Longs = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 # Where each part of an outline begins.
 (
@@ -123,4 +125,5 @@ def overlaps(steps: Shorts, starts: Longs, ends: Longs, songs: Longs, count: int
                 in_first[slot] |= song == 0
                 distinct[song] += 1
                 shared[song] += in_first[slot]
-    return shared / np.sqrt(np.maximum(distinct * distinct[0], 1))
+    shared /= np.sqrt(np.maximum(distinct * distinct[0], 1))
+    return shared

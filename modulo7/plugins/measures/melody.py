@@ -120,7 +120,7 @@ def _with_votes(song: Song, others: Lines, scores: Floats) -> Floats:
         # No vote is worth more than the voter's own likeness to the song.
         voted += weight * np.minimum(_scores(lines.of_songs([voter]), lines), direct[voter])
     voted *= direct[0] / (voted.max() or 1)
-    refined = np.minimum(scores, voted.min())
+    refined: Floats = np.minimum(scores, voted.min())
     refined[ballot] = voted.round(9)
     return refined
 
