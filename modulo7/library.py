@@ -7,8 +7,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 from modulo7.cluster.connection import Connection
-from modulo7.cluster.database import Database, NoSuchDatabaseError
-from modulo7.errors import QueryError
+from modulo7.cluster.database import Database, NoSuchDatabaseError, database_names
+from modulo7.errors import QueryError, UsageError
 from modulo7.limits import COPY_THRESHOLD
 from modulo7.music import Song
 from modulo7.plugins.contracts import Measure
@@ -57,22 +57,52 @@ class Library:
         """Close the connections. A local node keeps running."""
         self._connection.close()
 
-    def index(self, paths: AnyPath | Iterable[AnyPath], *, collection: str | None = None) -> "IndexReport":
+    def index(
+        self, paths: AnyPath | Iterable[AnyPath], *, collection: str | None = None, prune: bool = False
+    ) -> "IndexReport":
         """Index files and folders, reading only what has changed.
 
         Args:
             paths: Files, and folders to walk.
             collection: The name that the songs' ids are made from. The default is the folder's.
+            prune: Remove the songs whose files have been deleted from these folders.
         """
         from modulo7.indexer.run import index
 
-        return index(self._database, [paths] if isinstance(paths, str | os.PathLike) else paths, collection)
+        return index(
+            self._database, [paths] if isinstance(paths, str | os.PathLike) else paths, collection, prune
+        )
 
     def reindex(self) -> "ReindexReport":
         """Work out every feature again from the stored songs. Searching and indexing can go on meanwhile."""
         from modulo7.indexer.reindex import reindex
 
         return reindex(self._database)
+
+    def remove(
+        self, targets: AnyPath | Iterable[AnyPath] = (), *, where: str | None = None, dry_run: bool = False
+    ) -> int:
+        """Remove songs from the database, and return how many. Their files stay.
+
+        Args:
+            targets: Ids, and the paths of files or folders, which need not exist any more.
+            where: A SQL condition that the songs must meet.
+            dry_run: Only count them.
+        """
+        from modulo7.indexer.pruning import delete
+        from modulo7.indexer.removal import chosen_songs
+
+        named = [targets] if isinstance(targets, str | os.PathLike) else list(targets)
+        if not named and not (where or "").strip():
+            raise UsageError("Name the ids or paths of the songs to remove, or give a condition.")
+        ids = chosen_songs(self._database, named, filter_of(self._database, where))
+        return len(ids) if dry_run else delete(self._database.songs, ids)
+
+    def databases(self) -> dict[str, int]:
+        """Return the name of each database on the cluster, and how many songs it has."""
+        return {
+            name: Database(self._connection, name).songs.count() for name in database_names(self._connection)
+        }
 
     def drop(self) -> None:
         """Delete the whole database. The files that it was made from stay."""

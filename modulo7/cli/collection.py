@@ -32,10 +32,13 @@ def print_report(style: str, report: "IndexReport") -> None:
 @click.option(
     "--collection", metavar="NAME", help="The name that ids are made from.  [default: the folder's]"
 )
+@click.option("--prune", is_flag=True, help="Remove the songs whose files have been deleted.")
 @options.with_library
-def index(library: "Library", paths: tuple[str, ...], collection: str | None, style: str) -> None:
+def index(
+    library: "Library", paths: tuple[str, ...], collection: str | None, prune: bool, style: str
+) -> None:
     """Index files and folders. Exits with 1 if any file could not be read; the others are stored."""
-    report = library.index(paths, collection=collection)
+    report = library.index(paths, collection=collection, prune=prune)
     print_report(style, report)
     if report.failed:
         sys.exit(1)

@@ -1,11 +1,14 @@
 """From a file to its documents. This is what a worker process runs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from modulo7.errors import ReadError
 from modulo7.indexer.documents import Provenance, build_document
+from modulo7.indexer.inheritance import inherit
 from modulo7.indexer.origin import SourceFile, Stamp, file_digest
+from modulo7.music import Song
+from modulo7.plugins.companions import LYRICS, with_lyrics
 from modulo7.plugins.reading import as_read_error, choose_reader, printable, read_with
 from modulo7.schema import VectorDialect
 
@@ -35,6 +38,23 @@ class Converted:
     failure: str | None = None
 
 
+def _join_lyrics(song: Song, companions: tuple[SourceFile, ...]) -> tuple[Song, int]:
+    joined = 0
+    for place, companion in enumerate(companions):
+        try:
+            reader = choose_reader(companion.path)
+            words = read_with(reader, companion.path)[0] if reader and reader.source == LYRICS else None
+        except ReadError:
+            # It is then read by itself, which reports the cause.
+            continue
+        if isinstance(words, Song):
+            song = replace(
+                with_lyrics(song, words.lyrics or ""), metadata={**words.metadata, **song.metadata}
+            )
+            joined |= 1 << place
+    return song, joined
+
+
 def convert(file: SourceFile, dialect: VectorDialect) -> Converted:
     """Read a file. Nothing that is wrong with it raises."""
     try:
@@ -45,23 +65,27 @@ def convert(file: SourceFile, dialect: VectorDialect) -> Converted:
         entries = read_with(reader, file.path)
     except ReadError as error:
         return Converted(failure=str(error))
-    converted = Converted(Stamp(file.key, file.seen, len(entries), content))
-    for position, entry in enumerate(entries):
-        provenance = Provenance(
-            id=file.song_id(position),
-            collection=file.collection.name,
-            root=printable(file.collection.root),
-            whole_folder=file.collection.whole_folder,
-            file=file.key,
-            stamp=str(converted.stamp),
-        )
+    joined = 0
+    if len(entries) == 1 and isinstance(entries[0], Song):
+        entries[0], joined = _join_lyrics(entries[0], file.companions)
+    converted = Converted(Stamp(file.key, file.seen, len(entries), content, joined))
+    ids = [file.song_id(position) for position in range(len(entries))]
+    titles = [entry.title if isinstance(entry, Song) else None for entry in entries]
+    shared = {
+        "collection": file.collection.name,
+        "root": printable(file.collection.root),
+        "whole_folder": file.collection.whole_folder,
+        "file": file.key,
+        "stamp": str(converted.stamp),
+        "site": file.site,
+    }
+    for song_id, entry, attached in zip(ids, entries, inherit(file.earlier, ids, titles), strict=True):
         try:
             if isinstance(entry, ReadError):
                 raise entry
             with as_read_error():
-                converted.documents.append(
-                    Document(provenance.id, *build_document(entry, provenance, dialect))
-                )
+                provenance = Provenance.model_validate(shared | {"id": song_id, "attached": attached})
+                converted.documents.append(Document(song_id, *build_document(entry, provenance, dialect)))
         except ReadError as error:
-            converted.bad_songs[provenance.id] = str(error)
+            converted.bad_songs[song_id] = str(error)
     return converted

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from modulo7.indexer.inheritance import Bequest
 from modulo7.plugins.reading import printable
 
 
@@ -55,18 +56,20 @@ class Stamp(NamedTuple):
         seen: A hash of its place, size and time, and of the release that read it.
         songs: How many songs it holds, bad ones included.
         content: Its digest.
+        joined: One bit for each of its companions, set if that became its song's lyrics.
     """
 
     file: str
     seen: str
     songs: int
     content: str
+    joined: int = 0
 
     @classmethod
     def parse(cls, text: str) -> "Stamp":
         """Undo `str`."""
-        file, seen, songs, content = text.split()
-        return cls(file, seen, int(songs), content)
+        file, seen, songs, content, joined = text.split()
+        return cls(file, seen, int(songs), content, int(joined))
 
     def __str__(self) -> str:
         return " ".join(map(str, self))
@@ -74,12 +77,25 @@ class Stamp(NamedTuple):
 
 @dataclass(frozen=True)
 class SourceFile:
-    """A file of a collection, as it was found."""
+    """A file of a collection, as it was found.
+
+    Attributes:
+        path: Where it is.
+        collection: What it belongs to.
+        size: Its bytes.
+        modified: When it last changed, in nanoseconds.
+        site: Its folder, as `pruning.site_of` describes it.
+        companions: The lyrics files of the same name.
+        earlier: Its stored songs, if any of them has attachments.
+    """
 
     path: Path
     collection: Collection
     size: int
     modified: int
+    site: str = ""
+    companions: tuple["SourceFile", ...] = ()
+    earlier: tuple[Bequest, ...] = ()
 
     @cached_property
     def key(self) -> str:
@@ -91,7 +107,7 @@ class SourceFile:
     @property
     def seen(self) -> str:
         """Changes whenever the file should be read again."""
-        return _hash_of(self.path, self.size, self.modified, _release())
+        return _hash_of(self.path, self.size, self.modified, _release(), *(c.seen for c in self.companions))
 
     @property
     def shown(self) -> str:

@@ -1,7 +1,9 @@
 """One indexing run: walk, skip what is unchanged, read on all cores, store."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,13 +13,16 @@ from modulo7.errors import UsageError
 from modulo7.indexer.collections import Collections
 from modulo7.indexer.conversion import Converted, convert
 from modulo7.indexer.origin import Collection, SourceFile
+from modulo7.indexer.pruning import prune_folder, site_of
 from modulo7.indexer.report import Failure, IndexReport
 from modulo7.indexer.store import Store
 from modulo7.indexer.walk import distinct_paths, walk
 from modulo7.indexer.workers import Workers
+from modulo7.plugins.companions import namesakes
 from modulo7.plugins.reading import not_music, printable, readers_for
 
 _FILES_PER_LOOKUP = 500
+_MOST_HELD_BACK = 5_000
 _FILES_PER_BATCH = 32
 _BYTES_PER_BATCH = 100_000
 
@@ -53,6 +58,8 @@ class _Run:
         self._store = Store(self._songs, self.report)
         self._collections = Collections(self._songs, self._settle)
         self._waiting: list[SourceFile] = []
+        self._held_back: dict[str, SourceFile] = {}
+        self.walked: list[tuple[Path, Collection]] = []
         self._workers: Workers[SourceFile, Converted] = Workers(
             partial(convert, dialect=dialect),
             lambda reason: Converted(failure=reason),
@@ -62,11 +69,16 @@ class _Run:
 
     def finish(self) -> IndexReport:
         with self._workers, self._bar:
+            named: defaultdict[Path, list[str]] = defaultdict(list)
             for path in self._paths:
                 if path in self._named_files:
-                    self._offer(path, self._collection_of(path.parent, whole=False))
+                    named[path.parent].append(path.name)
                 else:
                     self._offer_folder(path)
+            for folder, names in named.items():
+                _, beside = next(walk(folder))
+                collection = self._collection_of(folder, whole=False)
+                self._offer(folder, names, collection, beside if isinstance(beside, list) else names)
             self._settle()
         return self.report
 
@@ -76,26 +88,42 @@ class _Run:
         return self._collections.holding(folder, whole=whole)
 
     def _offer_folder(self, top: Path) -> None:
-        self._collection_of(top, whole=True)
+        self.walked.append((top, self._collection_of(top, whole=True)))
         for folder, names in walk(top):
             if isinstance(names, OSError):
                 self.report.failed.append(Failure(printable(folder), str(names.strerror).lower()))
-                continue
-            collection = self._collections.holding(folder, whole=True)
-            for name in names:
-                self._offer(folder / name, collection)
+            else:
+                self._offer(folder, names, self._collections.holding(folder, whole=True), names)
 
-    def _offer(self, path: Path, collection: Collection) -> None:
+    def _offer(self, folder: Path, names: list[str], collection: Collection, beside: list[str]) -> None:
+        """Queue some files of a folder. Lyrics named like a score wait until it is known if they join it."""
+        site, texts = site_of(folder), namesakes(beside)
+        held_back = {text for name in names for text in texts.get(name, ())}
+        for name in names:
+            if name in held_back or not (file := self._found(folder / name, collection, site)):
+                continue
+            if name in texts:
+                found = (self._found(folder / text, collection, site) for text in texts[name])
+                file = replace(file, companions=tuple(filter(None, found)))
+                self._held_back |= {companion.key: companion for companion in file.companions}
+            self._queue(file)
+        if len(self._held_back) > _MOST_HELD_BACK:
+            self._settle()
+
+    def _found(self, path: Path, collection: Collection, site: str) -> SourceFile | None:
         if not readers_for(path.name):
             self._pass_over(path)
-            return
+            return None
         try:
             status = path.stat()
         except OSError as error:
             self.report.failed.append(Failure(printable(path), str(error.strerror).lower()))
             self._bar.update()
-            return
-        self._waiting.append(SourceFile(path, collection, status.st_size, status.st_mtime_ns))
+            return None
+        return SourceFile(path, collection, status.st_size, status.st_mtime_ns, site)
+
+    def _queue(self, file: SourceFile) -> None:
+        self._waiting.append(file)
         if len(self._waiting) == _FILES_PER_LOOKUP:
             self._dispatch()
 
@@ -114,20 +142,34 @@ class _Run:
     def _keep(self, results: Iterable[tuple[SourceFile, Converted]]) -> None:
         for file, converted in results:
             self._store.put(file, converted)
+            if converted == Converted() and self._paths == [file.path]:
+                self.report.failed.append(Failure(file.shown, str(not_music(file.path))))
             self._bar.update()
 
     def _settle(self) -> None:
+        self._dispatch()
+        self._keep(self._workers.drain())
+        held_back, self._held_back, joined = self._held_back, {}, self._store.absorb_joined()
+        self._bar.update(len(joined))
+        for key in held_back.keys() - joined:
+            self._queue(held_back[key])
         self._dispatch()
         self._keep(self._workers.drain())
         self._store.flush()
         self._songs.refresh()
 
 
-def index(database: Database, paths: Iterable[str | os.PathLike[str]], collection: str | None) -> IndexReport:
+def index(
+    database: Database, paths: Iterable[str | os.PathLike[str]], collection: str | None, prune: bool
+) -> IndexReport:
     """Index files and folders."""
     found = distinct_paths(paths)
     if not found:
         raise UsageError("Name at least one file or folder to index.")
     if collection and len({path if path.is_dir() else path.parent for path in found}) > 1:
         raise UsageError("A collection's name can be given to only one folder at a time.")
-    return _Run(database, found, collection).finish()
+    run = _Run(database, found, collection)
+    report = run.finish()
+    for top, walked in run.walked if prune else ():
+        prune_folder(database.songs, top, walked, report)
+    return report

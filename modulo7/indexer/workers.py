@@ -8,8 +8,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from pathlib import Path
+from threading import Thread
 from typing import Any, Generic, Self, TypeVar
 
+import psutil
 from loky import ProcessPoolExecutor, cpu_count
 
 from modulo7 import limits
@@ -20,12 +22,23 @@ Result = TypeVar("Result")
 # The processes already fill the cores, so numerical libraries need no threads of their own.
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 _BATCHES_PER_WORKER = 4
+_SECONDS_BETWEEN_CHECKS = 0.2
 
 
-def _prepare_worker() -> None:
+def _watch_memory(most_bytes: int) -> None:
+    """End this process before it starves the others, or as soon as nobody waits for it."""
+    process = psutil.Process()
+    parent = process.ppid()
+    while process.memory_info().rss <= most_bytes and process.ppid() == parent:
+        time.sleep(_SECONDS_BETWEEN_CHECKS)
+    os._exit(1)
+
+
+def _prepare_worker(most_bytes: int) -> None:
     # The main process decides what Ctrl-C means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     faulthandler.disable()
+    Thread(target=_watch_memory, args=[most_bytes], daemon=True).start()
 
 
 def _run(work: Callable[[Job], Result], jobs: Sequence[Job], seconds: float) -> list[Result]:
@@ -65,7 +78,7 @@ class Workers(Generic[Job, Result]):
 
     def _start(self, jobs: Sequence[Job]) -> Future[list[Result]]:
         self._pool = self._pool or ProcessPoolExecutor(
-            self._count, initializer=_prepare_worker, env=_ONE_THREAD
+            self._count, initializer=_prepare_worker, initargs=[limits.MAX_WORKER_BYTES], env=_ONE_THREAD
         )
         future: Future[list[Result]] = Future()
         try:

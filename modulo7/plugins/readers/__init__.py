@@ -1,5 +1,6 @@
 """The built-in readers. Each module is imported only when a file needs it."""
 
+from modulo7.limits import MAX_LYRICS_BYTES
 from modulo7.plugins.contracts import Reader, deferred
 
 _HERE = "modulo7.plugins.readers"
@@ -8,8 +9,21 @@ PLUGINS = [
     Reader("midi", (".mid", ".midi", ".kar", ".rmi", ".smf"), deferred(f"{_HERE}.midi:read")),
     Reader("abc", (".abc",), deferred(f"{_HERE}.abc:read")),
     Reader("kern", (".krn", ".kern"), deferred(f"{_HERE}.kern:read")),
+    Reader("abc", (".txt",), deferred(f"{_HERE}.abc:read"), deferred(f"{_HERE}.signatures:is_abc"), 40),
+    Reader("kern", (".txt",), deferred(f"{_HERE}.kern:read"), deferred(f"{_HERE}.signatures:is_kern"), 40),
+    # A misnamed file with one of these suffixes would otherwise be skipped in silence.
+    Reader(
+        "midi", (".txt", ".xml"), deferred(f"{_HERE}.midi:read"), deferred(f"{_HERE}.signatures:is_midi"), 30
+    ),
+    Reader("musicxml", (".txt",), deferred(f"{_HERE}.musicxml:read"), deferred(f"{_HERE}.musicxml:claims")),
     Reader("musicxml", (".musicxml", ".mxl"), deferred(f"{_HERE}.musicxml:read")),
     Reader(
         "musicxml", (".xml",), deferred(f"{_HERE}.musicxml:read"), claims=deferred(f"{_HERE}.musicxml:claims")
     ),
+    Reader("lyrics", (".lrc",), deferred(f"{_HERE}.lyrics:read"), max_bytes=MAX_LYRICS_BYTES),
+    Reader(
+        "lyrics", (".txt",), deferred(f"{_HERE}.lyrics:read"), deferred(f"{_HERE}.lyrics:claims"), priority=90
+    ),
+    Reader("mei", (".mei",), deferred(f"{_HERE}.mei:read")),
+    Reader("mei", (".xml",), deferred(f"{_HERE}.mei:read"), claims=deferred(f"{_HERE}.mei:claims")),
 ]
