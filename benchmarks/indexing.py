@@ -95,7 +95,7 @@ def growth() -> None:
                 path.write_bytes(tunes[number % len(tunes)])
             (first, peak), (again, _) = timed_index(library, folder), timed_index(library, folder)
             print(
-                f"{count:,} files: {first:.1f} s and {peak:.0f} MB; unchanged, {first / again:.0f} times as fast"
+                f"{count:,} files: {first:.1f} s and {peak:.0f} MB; again, {first / again:.0f}x as fast"
             )
             library.drop()
 

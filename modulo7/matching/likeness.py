@@ -27,6 +27,7 @@ REWARD = 50
 ALIGNMENTS = {"whole": (False, True), "part": (True, True), "skeleton": (True, False)}
 _NEED_BEATS = ("strength", "on_beat", "on_accent")
 _REACH = 16
+_SHORTEST_TUNE, _SHORTEST_SKELETON = 44, 28
 
 
 class Weights(NamedTuple):
@@ -190,6 +191,10 @@ class Pairing:
         aligner = self._all_notes if every_note else self._skeletons
         scores = aligner.scores(costs, local=local)
         shorter, longer = np.minimum(aligner.sizes, aligner.size), np.maximum(aligner.sizes, aligner.size)
+        # A handful of notes is found inside any tune.
+        shorter = np.maximum(
+            shorter, np.minimum(longer, _SHORTEST_TUNE if every_note else _SHORTEST_SKELETON)
+        )
         return np.asarray(scores / shorter / (longer / shorter) ** (costs["toward_longer"] / 20))
 
 

@@ -33,9 +33,9 @@ _PAPERWORK_NAME = re.compile(
     r"|track[ _-]?list(ing)?|version)[\W\d]*$"
 )
 _PAPERWORK_WORD = re.compile(
-    r"\b(copyright|data ?sets?|director(?:y|ies)|download(?:ed)?|e-?mail|files?|folders?|formats?|https?|install"
-    r"|licen[cs]ed?|midi|musicxml|permission|scann?(?:ed|s)|software|transcri(?:bed|ptions?)"
-    r"|version|warranty|www)\b"
+    r"\b(copyright|data ?sets?|director(?:y|ies)|download(?:ed)?|e-?mail|files?|folders?|formats?"
+    r"|https?|install|licen[cs]ed?|midi|musicxml|permission|scann?(?:ed|s)|software"
+    r"|transcri(?:bed|ptions?)|version|warranty|www)\b"
 )
 
 
