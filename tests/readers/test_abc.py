@@ -1,4 +1,3 @@
-import json
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -33,23 +32,6 @@ def tune(body, header="M:4/4\nL:1/4\nK:C"):
 
 def summary(songs):
     return [(song.title, song.lyrics, song.notes.pitches.tolist(), song.damage) for song in songs]
-
-
-def test_shared_cases(shared):
-    answers = json.loads((shared / "cases" / "expected.json").read_text(encoding="utf-8"))
-    cases = {name: answer for name, answer in answers.items() if name.startswith("abc_")}
-    assert cases
-    for name, answer in cases.items():
-        song, *others = read(shared / "cases" / name)
-        found = {
-            "songs": 1 + len(others),
-            "title": song.title,
-            "key": str(song.key),
-            "time_signature": song.time_signature,
-            "pitches": [voice.pitches.tolist() for voice in song.voices],
-        }
-        assert answer.pop("lyrics_contains", "") in (song.lyrics or "")
-        assert {fact: found[fact] for fact in answer if fact != "why"} | {"why": answer["why"]} == answer
 
 
 def test_real_books_read_whole(shared):

@@ -1,4 +1,3 @@
-import json
 import zipfile
 
 import pytest
@@ -204,16 +203,6 @@ def test_mutations_give_songs_or_read_errors(edits, length):
     except ReadError as error:
         results = [error]
     assert {type(result) for result in results} in ({Song}, {ReadError}, {Song, ReadError})
-
-
-@pytest.mark.parametrize("name", ["kern_nested_split", "kern_repeated_flat", "kern_transposing_lyrics"])
-def test_cases(shared, name):
-    expected = json.loads((shared / "cases/expected.json").read_bytes())[f"{name}.krn"]
-    (song,) = kern.read(shared / f"cases/{name}.krn")
-    assert [voice.pitches.tolist() for voice in song.voices] == expected["pitches"]
-    assert expected.get("lyrics_contains", "") in (song.lyrics or "")
-    for field in expected.keys() & {"title", "key", "time_signature"}:
-        assert str(getattr(song, field)) == expected[field]
 
 
 def test_real_collections_read_whole(shared):

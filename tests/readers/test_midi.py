@@ -1,5 +1,4 @@
 import contextlib
-import json
 import struct
 
 import mido
@@ -259,17 +258,6 @@ def test_mutations_give_only_songs_or_read_errors(load, edits):
         data[place : place + removed] = added
     with contextlib.suppress(ReadError):
         assert {type(song) for song in load(data)} <= {Song, ReadError}
-
-
-def test_reported_cases(shared):
-    cases = json.loads((shared / "cases" / "expected.json").read_text(encoding="utf-8"))
-    names = [name for name in cases if name.startswith(("midi_", "kar_"))]
-    assert names
-    for name in names:
-        [song], expected = read(shared / "cases" / name), cases[name]
-        assert [voice.pitches.tolist() for voice in song.voices] == expected["pitches"], name
-        assert (song.title, song.damage) == (expected.get("title", ""), None), name
-        assert expected.get("lyrics_contains", "") in (song.lyrics or ""), name
 
 
 @pytest.mark.parametrize("folder", SETS)

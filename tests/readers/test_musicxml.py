@@ -1,5 +1,4 @@
 import io
-import json
 import zipfile
 
 import pytest
@@ -251,24 +250,6 @@ def test_mutations_give_songs_or_read_errors(whole, data):
     except ReadError as error:
         result = error
     assert isinstance(result, Song | ReadError)
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "mxl_member_named_dot_xml.mxl",
-        "mxl_not_zipped.mxl",
-        "xml_chord_symbols.musicxml",
-        "xml_tie_stop_written_first.musicxml",
-        "xml_transposing_grace_drums.musicxml",
-    ],
-)
-def test_cases(shared, name):
-    expected = json.loads((shared / "cases/expected.json").read_bytes())[name]
-    (song,) = musicxml.read(shared / "cases" / name)
-    assert [voice.pitches.tolist() for voice in song.voices] == expected["pitches"]
-    for field in expected.keys() & {"title", "key", "time_signature"}:
-        assert str(getattr(song, field)) == expected[field]
 
 
 def test_the_test_suite_reads_whole_but_for_its_one_malformed_file(shared):

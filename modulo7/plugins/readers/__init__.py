@@ -1,9 +1,20 @@
 """The built-in readers. Each module is imported only when a file needs it."""
 
-from modulo7.limits import MAX_LYRICS_BYTES
+from modulo7.limits import MAX_LYRICS_BYTES, MAX_RARE_FORMAT_BYTES
 from modulo7.plugins.contracts import Reader, deferred
 
 _HERE = "modulo7.plugins.readers"
+
+
+def _rare(source: str, suffixes: tuple[str, ...], read: str = "", claims: str = "") -> Reader:
+    return Reader(
+        source,
+        suffixes,
+        deferred(f"{_HERE}.rare.formats:read_{read or source}"),
+        deferred(f"{_HERE}.rare:{claims}") if claims else None,
+        max_bytes=MAX_RARE_FORMAT_BYTES,
+    )
+
 
 PLUGINS = [
     Reader("midi", (".mid", ".midi", ".kar", ".rmi", ".smf"), deferred(f"{_HERE}.midi:read")),
@@ -26,4 +37,13 @@ PLUGINS = [
     ),
     Reader("mei", (".mei",), deferred(f"{_HERE}.mei:read")),
     Reader("mei", (".xml",), deferred(f"{_HERE}.mei:read"), claims=deferred(f"{_HERE}.mei:claims")),
+    Reader("zip", (".zip",), deferred(f"{_HERE}.zipped:read"), claims=deferred(f"{_HERE}.zipped:claims")),
+    _rare("musedata", (".musedata",)),
+    _rare("musedata", (".md", ".msd"), claims="is_musedata"),
+    _rare("capella", (".capx",)),
+    _rare("noteworthy", (".nwc",)),
+    _rare("noteworthy", (".nwctxt",), "noteworthy_text"),
+    _rare("tinynotation", (".tntxt", ".tinynotation")),
+    _rare("volpiano", (".volpiano",)),
+    _rare("volpiano", (".vp",), claims="is_volpiano"),
 ]

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from modulo7.errors import ReadError
-from modulo7.limits import MAX_NOTES
+from modulo7.limits import MAX_NOTES, MAX_SONGS_PER_FILE
 from modulo7.music import Voice
 from modulo7.music.time import snap
 
@@ -27,6 +27,12 @@ def check_note_count(count: int) -> None:
     """Refuse a song as soon as too many of its notes have been seen."""
     if count > MAX_NOTES:
         raise ReadError(f"the song has more than the limit of {MAX_NOTES:,} notes")
+
+
+def check_song_count(count: int) -> None:
+    """Refuse a file of too many songs before any is read."""
+    if count > MAX_SONGS_PER_FILE:
+        raise ReadError(f"the file has more than the limit of {MAX_SONGS_PER_FILE:,} songs")
 
 
 def build_voice(name: str, notes: list[WrittenNote]) -> Voice:

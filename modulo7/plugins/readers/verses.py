@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 _VERSE_NUMBER = re.compile(r"^\d{1,2}[.)]\s*")
 _WORD = re.compile(r"\w+")
@@ -36,7 +37,7 @@ class Verse:
         self._line_ended = True
 
     def __str__(self) -> str:
-        return "".join(self._pieces)
+        return normalize("NFC", "".join(self._pieces))
 
 
 def join_verses(parts: Iterable[Iterable[Verse]]) -> str | None:

@@ -3,16 +3,20 @@
 import re
 from html.entities import html5
 from typing import NamedTuple
+from unicodedata import normalize
 
 from lxml import etree
 
 from modulo7.errors import ReadError
+from modulo7.limits import MAX_XML_ELEMENTS
 from modulo7.plugins.readers.text import decode
 
 Element = etree._Element
 
 _OPENING = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:!DOCTYPE\s+)?(?:[\w.-]+:)?([A-Za-z_][\w.-]*)", re.DOTALL)
 _AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(#?\w{1,40};)?", re.DOTALL)
+# Tags and values in ASCII, which would outvote the few words that show the encoding.
+_PLAIN_MARKUP = re.compile(rb"(?:</?[A-Za-z][\s!-;=?-~]*+>(?:[\s!-;=-~]*+(?=<))?)++")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _PAST_A_LIMIT = re.compile("depth|amplification|entity reference loop", re.IGNORECASE)
 
@@ -33,10 +37,12 @@ def root_name(head: bytes) -> str:
 
 def parse_xml(data: bytes) -> Document:
     """Parse a file, or as much of a broken one as can be recovered."""
-    try:
-        root, damage = etree.fromstring(data, _parser(recover=False)), None
-    except etree.XMLSyntaxError:
-        root, damage = _recover(decode(data))
+    _check_size(data)
+    if (document := _parse_whole(data)) is None:
+        # In UTF-16 there is no ASCII markup to look for.
+        text = decode(data, None if b"\0" in data else _PLAIN_MARKUP.sub(b"\n", data))
+        document = _parse_whole(text.encode(errors="replace")) or _recover(text)
+    root, damage = document
     if root.tag.startswith("{"):
         for element in root.iter("{*}*"):
             element.tag = element.tag.rpartition("}")[2].rpartition(":")[2] or "unnamed"
@@ -45,7 +51,24 @@ def parse_xml(data: bytes) -> Document:
 
 def text_of(element: Element | None) -> str:
     """Return the text in an element on one line; "" if there is no element."""
-    return "" if element is None else " ".join("".join(map(str, element.itertext())).split())
+    if element is None:
+        return ""
+    return normalize("NFC", " ".join("".join(map(str, element.itertext())).split()))
+
+
+def _parse_whole(data: bytes) -> Document | None:
+    try:
+        return Document(etree.fromstring(data, _parser(recover=False)), None)
+    except etree.XMLSyntaxError:
+        return None
+
+
+def _check_size(data: bytes) -> None:
+    """Count elements before parsing, since the tree of a tiny one takes 30 times its bytes."""
+    if len(data) > 3 * MAX_XML_ELEMENTS:
+        markup = data.replace(b"\0", b"")
+        if markup.count(b"<") - markup.count(b"</") > MAX_XML_ELEMENTS:
+            raise ReadError(f"the XML has more than the limit of {MAX_XML_ELEMENTS:,} elements")
 
 
 def _parser(*, recover: bool) -> etree.XMLParser:
@@ -73,6 +96,9 @@ def _escape(found: re.Match[str]) -> str:
 def _recover(text: str) -> Document:
     parser = _parser(recover=True)
     mended = _AMPERSAND.sub(_escape, _CONTROLS.sub("", text)).lstrip("\ufeff \t\r\n")
+    if not mended.startswith("<"):
+        # A mail header or a title may stand above the declaration.
+        mended = mended[max(mended.find("<?xml"), 0) :]
     try:
         root = etree.fromstring(mended.encode(errors="replace"), parser)
     except etree.XMLSyntaxError:

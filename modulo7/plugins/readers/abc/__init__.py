@@ -7,18 +7,20 @@ from modulo7.errors import ReadError
 from modulo7.music import Song
 from modulo7.plugins.readers.abc.book import Line, split_fragment, split_tunes
 from modulo7.plugins.readers.abc.tune import Tune
-from modulo7.plugins.readers.text import decode
+from modulo7.plugins.readers.note_list import check_song_count
+from modulo7.plugins.readers.text import decode_score
 
 __all__ = ["read", "read_book", "read_fragment"]
 
 
 def read(path: Path) -> Iterator[Song | ReadError]:
     """Yield the tunes of an ABC file, with an error in the place of each bad one."""
-    return read_book(decode(path.read_bytes()))
+    return read_book(decode_score(path.read_bytes()))
 
 
 def read_book(text: str) -> Iterator[Song | ReadError]:
     """Do as `read` does, on text."""
+    check_song_count(text.count("\nX:") + text.count("\rX:") + text.startswith("X:"))
     found = False
     for file_header, lines in split_tunes(text):
         found = True

@@ -10,7 +10,8 @@ from modulo7.errors import ReadError
 from modulo7.music import Song
 from modulo7.plugins.readers.kern.piece import Piece
 from modulo7.plugins.readers.kern.records import describe, header_start
-from modulo7.plugins.readers.text import decode
+from modulo7.plugins.readers.note_list import check_song_count
+from modulo7.plugins.readers.text import decode_score
 
 _DURATION = re.compile(r"\d+(?:%\d+)?\.*")
 _SIGNS = r"[\[\]_(){}&;LJKkqQ/\\'~^`XxyTtMmWwS$:]*"
@@ -19,7 +20,7 @@ _TYPED_NOTE = re.compile(rf"{_SIGNS}(?:[\d%.]+{_SIGNS})?(?:r*([a-gA-G])\1*[#n-]*
 
 def read(path: Path) -> Iterator[Song | ReadError]:
     """Yield each piece in a kern file."""
-    return read_text(decode(path.read_bytes()))
+    return read_text(decode_score(path.read_bytes()))
 
 
 def read_text(text: str) -> Iterator[Song | ReadError]:
@@ -30,6 +31,7 @@ def read_text(text: str) -> Iterator[Song | ReadError]:
     starts = [number for number, line in enumerate(lines) if line.startswith("**") and line[2:3].isalpha()]
     if not starts:
         raise ReadError("the file is not Humdrum: no line starts with **kern")
+    check_song_count(len(starts))
     first = 0
     for start, following in pairwise([*starts, len(lines)]):
         last = header_start(lines, first, start, following) if following < len(lines) else following
@@ -39,7 +41,8 @@ def read_text(text: str) -> Iterator[Song | ReadError]:
         except ReadError as error:
             if len(starts) == 1:
                 raise
-            yield error
+            # The traceback would keep the whole piece in memory.
+            yield error.with_traceback(None)
         first = last
 
 

@@ -53,7 +53,7 @@ def read_words(tracks: Sequence[Track]) -> Words:
     }
     metadata = {name: text for name, lines in facts.items() if (text := _distinct_lines(lines))}
     title = next(iter(headings), "") or _sequence_title(names[0], tracks)
-    return Words(title, names, _lyrics(karaoke, lyrics), metadata)
+    return Words(title, names, _lyrics(karaoke, lyrics, tags), metadata)
 
 
 def _texts(track: Track, kind: int) -> list[bytes]:
@@ -94,14 +94,16 @@ def _split_karaoke(texts: list[list[bytes]], is_tagged: bool) -> tuple[list[byte
     return syllables, _untagged(text for track in others for text in track)
 
 
-def _lyrics(karaoke: list[bytes], lyric_events: list[list[bytes]]) -> str | None:
+def _lyrics(karaoke: list[bytes], lyric_events: list[list[bytes]], tags: list[bytes]) -> str | None:
     """Take the fuller of the two kinds of lyrics. Parts that sing the same words give them once."""
     parts = dict.fromkeys(_join_lyric_events(_untagged(track)) for track in lyric_events if track)
     sung = max(_join(karaoke), b"\n".join(parts), key=len)
     if not sung:
         return None
+    # A few accents alone may look Cyrillic; the headings were typed with the words.
+    text = decode(sung, b"\n".join([*(tag[2:] for tag in tags if tag.startswith(b"@T")), sung]))
     # Lines are split after decoding, since a backslash can be half of a Shift-JIS or GBK character.
-    lines = _LINE_BREAK.split(_LYRIC_TAG.sub("", decode(sung)))
+    lines = _LINE_BREAK.split(_LYRIC_TAG.sub("", text))
     return "\n".join(filter(None, (" ".join(line.split()) for line in lines))) or None
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from modulo7.errors import ReadError
 from modulo7.music import Song
+from modulo7.plugins.readers import signatures
 from modulo7.plugins.readers.musicxml.score import SCORE_TAGS, read_score
 from modulo7.plugins.readers.xml_tree import parse_xml, root_name
 from modulo7.plugins.readers.zip_member import is_zip, open_zip, read_member
 
-_HEAD_BYTES = 2**16
 _CONTAINER = "META-INF/container.xml"
 _MAX_CONTAINER_BYTES = 2**20
 
@@ -26,8 +26,7 @@ def read_bytes(data: bytes) -> Song:
 
 def claims(path: Path) -> bool:
     """Tell from its first bytes whether a file is meant to be MusicXML."""
-    with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
+    head = signatures.head(path)
     if is_zip(head):
         return _CONTAINER.encode() in head or b"recordare.musicxml" in head
     return root_name(head) in SCORE_TAGS
