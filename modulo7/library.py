@@ -15,7 +15,8 @@ from modulo7.plugins.contracts import Measure
 from modulo7.plugins.registry import installed
 from modulo7.query_translator import parse_search, parse_sql, select_body
 from modulo7.query_translator.tree import Select
-from modulo7.schema import installed_schema
+from modulo7.schema import Schema, installed_schema
+from modulo7.search.columns import with_columns
 from modulo7.search.conditions import Resolver, filter_of
 from modulo7.search.documents import stored_song
 from modulo7.search.melody import MelodyOptions, find_melody
@@ -58,20 +59,34 @@ class Library:
         self._connection.close()
 
     def index(
-        self, paths: AnyPath | Iterable[AnyPath], *, collection: str | None = None, prune: bool = False
+        self,
+        paths: AnyPath | Iterable[AnyPath] = (),
+        *,
+        collection: str | None = None,
+        metadata: AnyPath | None = None,
+        prune: bool = False,
     ) -> "IndexReport":
         """Index files and folders, reading only what has changed.
 
         Args:
             paths: Files, and folders to walk.
             collection: The name that the songs' ids are made from. The default is the folder's.
+            metadata: A CSV or TSV catalogue to attach to the database's songs. It needs no paths.
             prune: Remove the songs whose files have been deleted from these folders.
         """
+        from modulo7.indexer.catalogue import attach_catalogue
+        from modulo7.indexer.catalogue_file import read_catalogue
+        from modulo7.indexer.report import IndexReport
         from modulo7.indexer.run import index
 
-        return index(
-            self._database, [paths] if isinstance(paths, str | os.PathLike) else paths, collection, prune
-        )
+        named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+        # Read first, so that a bad catalogue is refused before a long run.
+        catalogue = None if metadata is None else read_catalogue(metadata)
+        only_catalogue = catalogue and not (named or collection or prune)
+        report = IndexReport() if only_catalogue else index(self._database, named, collection, prune)
+        if catalogue:
+            attach_catalogue(self._database, catalogue, report)
+        return report
 
     def reindex(self) -> "ReindexReport":
         """Work out every feature again from the stored songs. Searching and indexing can go on meanwhile."""
@@ -104,9 +119,41 @@ class Library:
             name: Database(self._connection, name).songs.count() for name in database_names(self._connection)
         }
 
+    def export(
+        self, path: AnyPath, *, where: str | None = None, query: str | None = None, force: bool = False
+    ) -> int:
+        """Write the database as one Avro archive, which `index` restores. Return the number of songs.
+
+        Args:
+            path: A file name that ends in `.avro`.
+            where: A SQL condition that the songs must meet.
+            query: Instead, a whole SQL statement that lists the songs.
+            force: Replace the file if it exists.
+        """
+        from modulo7.exporting.files import is_archive
+        from modulo7.indexer.restore import archive, matching, with_ids
+
+        if not is_archive(path):
+            raise UsageError("An archive is a file that ends in .avro. For MIDI or MusicXML, name one song.")
+        if query is None:
+            self._database.state()
+            return archive(
+                matching(self._database.songs, filter_of(self._database, where)), path, force=force
+            )
+        if where is not None:
+            raise UsageError("Give a condition or a query, not both.")
+        if (stream := self.stream(query)).kind != "songs":
+            raise UsageError("An archive needs a query that lists songs, not one that counts them.")
+        ids = (hit.id for hit in stream.hits)
+        return archive(with_ids(self._parse(query)[0].songs, ids), path, force=force)
+
     def drop(self) -> None:
         """Delete the whole database. The files that it was made from stay."""
         self._database.drop()
+
+    def schema(self) -> Schema:
+        """Return what queries can name. A catalogue's columns are among them if the server is running."""
+        return self._database.schema()
 
     def song(self, song_id: str) -> Song:
         """Return a stored song."""
@@ -123,8 +170,8 @@ class Library:
 
         return find_duplicates(self._database, filter_of(self._database, where), threshold)
 
-    def _parse(self, query: str) -> tuple[Database, Select]:
-        select = parse_sql(query, installed_schema())
+    def _parse(self, query: str, *, start_node: bool = True) -> tuple[Database, Select]:
+        select = with_columns(parse_sql, query, self._database, start_node=start_node)
         if select.database is None or select.database.lower() == self._database.name:
             return self._database, select
         return Database(self._connection, select.database), select
@@ -146,12 +193,13 @@ class Library:
 
     def translate(self, query: str) -> dict[str, Any]:
         """Return the OpenSearch request for some SQL. Only `similar to` needs a server."""
-        database, select = self._parse(query)
+        database, select = self._parse(query, start_node=False)
         return select_body(select, installed_schema(), Resolver(database, query, select))
 
     def search(self, text: str, *, limit: int = 10) -> Results:
         """Search titles, composers, file names and lyrics by words, "phrases" and `field:value` filters."""
-        select = Select(where=parse_search(text, installed_schema()), limit=checked_limit(limit))
+        schema = self._database.schema(start_node=True) if ":" in text else installed_schema()
+        select = Select(where=parse_search(text, schema), limit=checked_limit(limit))
         stream = run_select(self._database, select, text)
         return Results(list(stream.hits), stream.total)
 

@@ -1,11 +1,14 @@
 """What a song's document holds: the names that mappings, queries and the indexer agree on."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from modulo7.errors import PluginError
+from modulo7.music import Song
 from modulo7.plugins.contracts import Feature, FeatureType
 from modulo7.plugins.registry import installed
 
@@ -13,8 +16,14 @@ FORMAT_VERSION = 1
 MAX_KEYWORD_CHARACTERS = 2_000
 
 # The parts of a document that queries cannot name. No feature can clash with them: see `Schema.of`.
-INTERNAL = ("indexed_from", "grams", "vectors", "lines", "line_sizes", "packed_song")
-ORIGIN, GRAMS, VECTORS, LINES, SIZES, SONG = INTERNAL
+INTERNAL = ("indexed_from", "grams", "vectors", "lines", "line_sizes", "packed_song", "column_types")
+ORIGIN, GRAMS, VECTORS, LINES, SIZES, SONG, COLUMN_TYPES = INTERNAL
+# A catalogue's columns are attached to a song under the first name, and indexed under the second.
+CATALOGUE, COLUMNS = "catalogue", "catalogue_columns"
+# The fields that a column of the same name fills.
+OVERRIDABLE = ("title", "composer", "artist", "year", "genres", "tags")
+# Words of queries and of printed hits.
+_RESERVED = ("score", "match", "count", "melody", "similar", "not", "where", COLUMNS, *INTERNAL)
 
 # Valid in SQL whether or not a reader of theirs is installed.
 STANDARD_SOURCES = ("midi", "musicxml", "abc", "kern", "mei", "sheet", "audio", "mp3", "bandish", "lyrics")
@@ -34,7 +43,8 @@ class Field:
 
     Strings (types `keyword`, `key` and `text`) are indexed again under `folded`, whole but without
     case or accents, and `text` also under `words`. A `long` text has only `words`: it can be
-    searched and tested for null, but not compared, sorted or grouped.
+    searched and tested for null, but not compared, sorted or grouped. A `multiple` field holds a list.
+    A `column` comes from a catalogue, and is indexed as every type, so that its own can change.
     """
 
     name: str
@@ -44,10 +54,14 @@ class Field:
     values: tuple[str, ...] = ()
     dimensions: int = 0
     long: bool = False
+    multiple: bool = False
+    column: bool = False
 
     @property
     def path(self) -> str:
         """Where the value is."""
+        if self.column:
+            return f"{COLUMNS}.{self.name}" + ("" if self.type == "text" else f".{self.type}")
         return f"{VECTORS}.{self.name}" if self.type == "vector" else self.name
 
     @property
@@ -68,7 +82,51 @@ CORE_FIELDS = (
     Field("file_name", "text", "The file's name, without its folders.", aliases=("file",)),
     Field("collection", "keyword", "The collection's name: by default the indexed folder's."),
     Field("lyrics", "text", "The words of all verses.", long=True),
-    Field("details", "text", "The source's other metadata, such as notes and origin.", long=True),
+    Field(
+        "details", "text", "Other metadata, such as notes and origin, and a catalogue's columns.", long=True
+    ),
+)
+
+
+class Derived(NamedTuple):
+    """A field that is worked out from a song and what is attached to it. None or an empty list is null."""
+
+    field: Field
+    compute: Callable[[Song, Mapping[str, Any]], Any]
+    version: int = 1
+
+
+def year_in(text: str) -> int | None:
+    """Return the first year in a text such as "1724", "c. 1724" or "25/12/1724"."""
+    found = re.search(r"(?<![0-9])[12][0-9]{3}(?![0-9])|^[1-9][0-9]{2}$", text)
+    return int(found[0]) if found else None
+
+
+def _stated(song: Song, attached: Mapping[str, Any], name: str) -> str:
+    own = song.metadata.get(name) or song.metadata.get(name.removesuffix("s"), "")
+    return str(attached.get(CATALOGUE, {}).get(name, own))
+
+
+def _listed(song: Song, attached: Mapping[str, Any], name: str) -> list[str]:
+    parts = (part.strip() for part in re.split(r"[;,|\n]", _stated(song, attached, name)))
+    return list(dict.fromkeys(part[:MAX_KEYWORD_CHARACTERS] for part in parts if part))
+
+
+DERIVED = (
+    Derived(
+        Field("year", "integer", "The year, from a catalogue or else the file."),
+        lambda song, attached: year_in(_stated(song, attached, "year")),
+    ),
+    Derived(
+        Field(
+            "genres", "keyword", "The genres, from a catalogue or else the file.", ("genre",), multiple=True
+        ),
+        lambda song, attached: _listed(song, attached, "genres"),
+    ),
+    Derived(
+        Field("tags", "keyword", "The tags, from a catalogue or else the file.", ("tag",), multiple=True),
+        lambda song, attached: _listed(song, attached, "tags"),
+    ),
 )
 
 
@@ -88,8 +146,8 @@ class Schema:
     def of(cls, features: Iterable[Feature], sources: Iterable[str]) -> "Schema":
         """Add a field for each feature to the core ones."""
         declared = (Field(f.name, f.type, f.description, f.aliases, f.values, f.dimensions) for f in features)
-        fields = (*CORE_FIELDS, *declared)
-        owners = {squeeze(name): name for name in INTERNAL}
+        fields = (*CORE_FIELDS, *declared, *(derived.field for derived in DERIVED))
+        owners = {squeeze(name): name for name in (*INTERNAL, COLUMNS)}
         for field in fields:
             for name in map(squeeze, (field.name, *field.aliases)):
                 if name in owners:
@@ -114,3 +172,22 @@ def installed_schema() -> Schema:
     registry = installed()
     sources = dict.fromkeys((*STANDARD_SOURCES, *(reader.source for reader in registry.readers)))
     return Schema.of(registry.features.values(), sources)
+
+
+@lru_cache(maxsize=1024)
+def column_name(name: str) -> str:
+    """Return the field that a catalogue's column fills. It never takes a computed field's name."""
+    field = installed_schema().find(name)
+    if field and field.name in OVERRIDABLE:
+        return field.name
+    if field or name[0].isdigit() or squeeze(name) in map(squeeze, _RESERVED):
+        return column_name(f"{CATALOGUE}_{name}")
+    return name
+
+
+@lru_cache(maxsize=8)
+def schema_with(columns: tuple[tuple[str, FeatureType], ...]) -> Schema:
+    """Return the installed schema with a database's own columns, given by name and type."""
+    schema = installed_schema()
+    own = (Field(name, kind, "A catalogue's column.", column=True) for name, kind in columns)
+    return Schema((*schema.fields, *(field for field in own if not schema.find(field.name))), schema.sources)

@@ -17,28 +17,37 @@ def print_report(style: str, report: "IndexReport") -> None:
     """Print the counts, and each failure on standard error."""
     for failure in report.failed:
         complain(f"{failure.path}: {failure.reason}")
+    for note in report.notes:
+        complain(note)
+    for row in report.unmatched:
+        complain(f"Catalogue line {row.line} ({row.name}): {row.reason}")
     if style == "json":
-        print(
-            as_json(vars(report) | {"failed": [failure._asdict() for failure in report.failed]}, indent=True)
-        )
+        failed, unmatched = [f._asdict() for f in report.failed], [u._asdict() for u in report.unmatched]
+        print(as_json(vars(report) | {"failed": failed, "unmatched": unmatched}, indent=True))
     elif style == "csv":
-        print_rows(style, [vars(report) | {"failed": len(report.failed)}])
+        print_rows(style, [vars(report) | {"failed": len(report.failed), "unmatched": len(report.unmatched)}])
     else:
         print(report)
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.argument("paths", metavar="PATH...", nargs=-1)
 @click.option(
     "--collection", metavar="NAME", help="The name that ids are made from.  [default: the folder's]"
 )
+@click.option("--metadata", metavar="CSV", help="A catalogue whose columns to attach. Needs no PATH.")
 @click.option("--prune", is_flag=True, help="Remove the songs whose files have been deleted.")
 @options.with_library
 def index(
-    library: "Library", paths: tuple[str, ...], collection: str | None, prune: bool, style: str
+    library: "Library",
+    paths: tuple[str, ...],
+    collection: str | None,
+    metadata: str | None,
+    prune: bool,
+    style: str,
 ) -> None:
     """Index files and folders. Exits with 1 if any file could not be read; the others are stored."""
-    report = library.index(paths, collection=collection, prune=prune)
+    report = library.index(paths, collection=collection, metadata=metadata, prune=prune)
     print_report(style, report)
     if report.failed:
         sys.exit(1)

@@ -9,14 +9,15 @@ from modulo7.cli.output import as_json, print_rows, print_table
 
 if TYPE_CHECKING:
     from modulo7.library import Library
+    from modulo7.schema import Schema
 
 
-def catalogue() -> dict[str, list[dict[str, Any]]]:
+def catalogue(schema: "Schema | None" = None) -> dict[str, list[dict[str, Any]]]:
     """Describe the installed fields, sources, measures and notations."""
     from modulo7.plugins.registry import installed
     from modulo7.schema import installed_schema
 
-    registry, schema = installed(), installed_schema()
+    registry, schema = installed(), schema or installed_schema()
     return {
         "fields": [
             {name: getattr(field, name) for name in ("name", "type", "aliases", "values", "description")}
@@ -45,9 +46,9 @@ def _print_section(kind: str, rows: list[dict[str, Any]]) -> None:
 
 @click.command()
 @options.with_library
-def fields(_: "Library", style: str) -> None:
+def fields(library: "Library", style: str) -> None:
     """List what can be asked: fields, sources, measures and notations."""
-    sections = catalogue()
+    sections = catalogue(library.schema())
     if style == "json":
         print(as_json(sections, indent=True))
     elif style == "csv":

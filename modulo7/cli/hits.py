@@ -37,11 +37,14 @@ def _tidy(hit: "Hit") -> Row:
     return own | {"matches": list(map(_place, hit.matches))} if hit.matches else own
 
 
-def _all_columns() -> list[str]:
+def _all_columns(stream: "Stream") -> list[str]:
     from modulo7.plugins.registry import installed
+    from modulo7.schema import DERIVED
 
     features = (feature.name for feature in installed().features.values() if feature.type != "vector")
-    return ["id", "title", "path", "score", "match", *features]
+    derived = (field.name for field, _, _ in DERIVED if field.type != "vector")
+    names = ["id", "title", "path", "score", "match", *features, *derived, *stream.catalogue_columns()]
+    return list(dict.fromkeys(names))
 
 
 def _print_json(stream: "Stream", hits: Iterable["Hit"], exhaustive: bool) -> None:
@@ -82,7 +85,7 @@ def _print_stream(style: str, stream: "Stream", exhaustive: bool, most_rows: int
     elif stream.kind == "count":
         (print_csv if style == "csv" else print_table)(["count"], [{"count": stream.total}])
     elif style == "csv":
-        print_csv(stream.columns if stream.kind == "groups" else _all_columns(), map(_row, counted()))
+        print_csv(stream.columns if stream.kind == "groups" else _all_columns(stream), map(_row, counted()))
     else:
         most_rows = most_rows or (_TERMINAL_ROWS if sys.stdout.isatty() else _LONGEST_TABLE)
         usual = dict.fromkeys(
@@ -108,5 +111,6 @@ def print_results(style: str, results: "Results") -> None:
     """Print ranked hits."""
     from modulo7.search.results import Stream
 
-    stream = Stream(results.total, iter(results), reading=results.reading)
+    names = sorted({name for hit in results for name in hit.fields})
+    stream = Stream(results.total, iter(results), reading=results.reading, catalogue_columns=lambda: names)
     print_stream(style, stream, exhaustive=results.exhaustive, most_rows=len(results) + 1)

@@ -13,7 +13,7 @@ from modulo7.library import Library
 from modulo7.plugins.registry import installed
 from modulo7.query_translator.completion import Suggester
 from modulo7.query_translator.script import split_statements
-from modulo7.schema import installed_schema
+from modulo7.schema import Schema
 from modulo7.settings import Settings
 
 if TYPE_CHECKING:
@@ -70,13 +70,12 @@ def _databases(settings: Settings) -> list[str]:
         connection.close()
 
 
-def _session(settings: Settings) -> "PromptSession[str]":
+def _session(settings: Settings, schema: Schema) -> "PromptSession[str]":
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import CompleteEvent, Completer, Completion
     from prompt_toolkit.document import Document
     from prompt_toolkit.history import FileHistory
 
-    schema = installed_schema()
     suggester = Suggester(schema, list(installed().measures), cache(lambda: _databases(settings)))
     descriptions = {field.name: field.description for field in schema.fields}
 
@@ -99,7 +98,7 @@ def _session(settings: Settings) -> "PromptSession[str]":
 
 def run_prompt(library: Library, style: str) -> None:
     """Answer queries until the user leaves."""
-    session = _session(library.settings)
+    session = _session(library.settings, library.schema())
     complain("Modulo7 SQL. Tab completes, help explains, Ctrl-D leaves.")
     leaving = False
     while not leaving:

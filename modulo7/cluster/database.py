@@ -4,18 +4,28 @@ import time
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
-from modulo7.cluster.connection import Connection, Json, RefusedError
+from modulo7.cluster.connection import Connection, Json, RefusedError, local_node
 from modulo7.cluster.generations import MARK, Generations, filling_alias, marks, unless_gone
 from modulo7.cluster.songs import SongIndex
 from modulo7.errors import ClusterError, UsageError, did_you_mean
 from modulo7.mappings import index_body
+from modulo7.plugins.contracts import FeatureType
 from modulo7.plugins.registry import installed
-from modulo7.schema import FORMAT_VERSION, VectorDialect, installed_schema
+from modulo7.schema import (
+    COLUMN_TYPES,
+    DERIVED,
+    FORMAT_VERSION,
+    Schema,
+    VectorDialect,
+    installed_schema,
+    schema_with,
+)
 from modulo7.settings import database_name
 
 _PREFIX = "modulo7-"
 # Long enough to spare a burst of queries their extra request, short enough to notice a rebuild.
 _STATE_SECONDS = 1.0
+_NARROWEST_FIRST: tuple[FeatureType, ...] = ("integer", "number", "text")
 
 
 class NoSuchDatabaseError(UsageError):
@@ -51,8 +61,9 @@ def database_names(connection: Connection) -> list[str]:
 
 
 def feature_versions() -> dict[str, int]:
-    """Return the version of each installed feature."""
-    return {name: feature.version for name, feature in installed().features.items()}
+    """Return the version of each installed feature and derived field."""
+    versions = {name: feature.version for name, feature in installed().features.items()}
+    return versions | {derived.field.name: derived.version for derived in DERIVED}
 
 
 class Database:
@@ -66,10 +77,11 @@ class Database:
         self.generations = Generations(connection, alias)
         self.songs = SongIndex(connection, alias, self.generations.wait_until_writable, self._mark_unfilled)
         self._known: tuple[float, State] | None = None
+        self._columns: tuple[float, dict[str, FeatureType]] | None = None
 
     def find(self) -> State | None:
         """Return the database's state, or None if there is no such database."""
-        self._known = None
+        self._known = self._columns = None
         for index, mark in marks(self.connection, self.songs.name).items():
             if mark["format"] > FORMAT_VERSION:
                 raise ClusterError(
@@ -92,6 +104,36 @@ class Database:
         raise NoSuchDatabaseError(
             f"There is no database '{self.name}'.{advice or ' Make one with `modulo7 index PATH`.'}"
         )
+
+    def columns(self) -> dict[str, FeatureType]:
+        """Return the widest type that each catalogue column has held, as of at most a moment ago."""
+        if (known := self._columns) and time.monotonic() < known[0]:
+            return known[1]
+        self.state()
+        part = f"*.mappings.properties.{COLUMN_TYPES}.properties,error"
+        found = self.connection.request("GET", f"/{self.songs.name}/_mapping", filter_path=part)
+        columns: dict[str, FeatureType] = {}
+        for body in found.values():
+            seen = body["mappings"]["properties"][COLUMN_TYPES]["properties"]
+            for name in sorted({key.partition(":")[0] for key in seen}):
+                columns[name] = [kind for kind in _NARROWEST_FIRST if f"{name}:{kind}" in seen][-1]
+        self._columns = time.monotonic() + _STATE_SECONDS, columns
+        return columns
+
+    def schema(self, *, start_node: bool = False) -> Schema:
+        """Return the installed fields, with the columns if the database can be reached.
+
+        `start_node` allows starting a local node, though never one that has no data.
+        """
+        settings = self.connection.settings
+        if not settings.url:
+            node = local_node(settings).status()
+            if not (node.running or (start_node and node.data_folder.is_dir())):
+                return self._schema
+        try:
+            return schema_with(tuple(self.columns().items()))
+        except (ClusterError, NoSuchDatabaseError):
+            return self._schema
 
     def _create_index(self, index: str, alias: str) -> State:
         dialect = self.connection.vector_dialect()

@@ -46,6 +46,8 @@ def _annotation(field: schema.Field) -> Any:
         return Annotated[
             list[float], Field(strict=False, min_length=field.dimensions, max_length=field.dimensions)
         ]
+    if field.multiple:
+        return list[str]
     return Literal[field.values] if field.values else _TYPES.get(field.type, str)
 
 
@@ -61,8 +63,24 @@ def _model() -> type[BaseModel]:
 
 @cache
 def _short_strings() -> list[str]:
-    fields = schema.installed_schema().fields
-    return [f.name for f in fields if f.type in ("keyword", "text") and not f.long and f.name != "path"]
+    fields = (field for field in schema.installed_schema().fields if not (field.long or field.multiple))
+    return [field.name for field in fields if field.type in ("keyword", "text") and field.name != "path"]
+
+
+@cache
+def _vectors() -> list[str]:
+    return [field.name for field in schema.installed_schema().fields if field.type == "vector"]
+
+
+def _column_parts(catalogue: dict[str, Any]) -> dict[str, Any]:
+    """Return the parts of a document that hold the columns which fill no standard field."""
+    own = {name: value for name, value in catalogue.items() if name not in schema.OVERRIDABLE}
+    kinds = {int: "integer", float: "number"}
+    types = {f"{name}:{kinds.get(type(value), 'text')}": True for name, value in own.items()}
+    own |= {
+        name: text[: schema.MAX_KEYWORD_CHARACTERS] for name, text in own.items() if isinstance(text, str)
+    }
+    return {schema.COLUMNS: own, schema.COLUMN_TYPES: types} if own else {}
 
 
 def _check(values: dict[str, Any]) -> None:
@@ -78,21 +96,27 @@ def _check(values: dict[str, Any]) -> None:
 def build_document(song: Song, provenance: Provenance, dialect: schema.VectorDialect) -> tuple[bytes, str]:
     """Return a song's document as JSON, and a digest that changes only when the song does."""
     features = installed().features
+    # Named again, since a plugin installed after the catalogue may have taken a column's name.
+    catalogue = {schema.column_name(n): v for n, v in provenance.attached.get(schema.CATALOGUE, {}).items()}
+    overrides = {name: catalogue[name] for name in ("title", "composer", "artist") if name in catalogue}
+    remarks = (str(value) for name, value in catalogue.items() if name not in overrides)
     texts = {
         "title": song.title,
         "path": song.path,
         "file_name": PurePath(song.path).name,
         "lyrics": song.lyrics,
-        "details": "\n".join(song.metadata.values()),
+        "details": "\n".join([*song.metadata.values(), *remarks]),
     }
     values: dict[str, Any] = {"id": provenance.id, "collection": provenance.collection}
     values |= {name: text for name, text in texts.items() if text} | compute(song, features.values())
+    derived = {field.name: work_out(song, provenance.attached) for field, work_out, _ in schema.DERIVED}
+    values |= overrides | {name: value for name, value in derived.items() if value not in (None, [])}
     _check(values)
     for name in _short_strings():
         # A longer one would not be indexed at all, and so would look absent.
         if name in values:
             values[name] = values[name][: schema.MAX_KEYWORD_CHARACTERS]
-    vectors = [name for name in values if name in features and features[name].type == "vector"]
+    vectors = [name for name in _vectors() if name in values]
     packed, lines = pack(song), Lines.of(song)
     song_digest = digest(packed)
     document: dict[str, Any] = {
@@ -104,4 +128,4 @@ def build_document(song: Song, provenance: Provenance, dialect: schema.VectorDia
         document[schema.GRAMS] = {view.name: " ".join(view.words(lines)) for view in VIEWS}
         document[schema.LINES] = b64encode(encode_lines(song)).decode()
         document[schema.SIZES] = lines.sizes[~lines.is_strand].tolist()
-    return orjson.dumps(values | document), song_digest
+    return orjson.dumps(values | document | _column_parts(catalogue)), song_digest

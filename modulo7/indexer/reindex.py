@@ -29,7 +29,7 @@ _FEW_CHANGES, _OPEN_PASSES = 1_000, 4
 _UNHARMED = "The database is as it was."
 
 
-def _rebuild(source: Json, dialect: VectorDialect) -> bytes | str:
+def rebuild(source: Json, dialect: VectorDialect) -> bytes | str:
     """Return the new document, or else why there is none."""
     try:
         with as_read_error():
@@ -114,7 +114,7 @@ class _Copy:
 def _replace(database: Database, old: State, new: State) -> int:
     connection = database.connection
     workers: Workers[Json, bytes | str] = Workers(
-        partial(_rebuild, dialect=new.dialect), str, connection.settings.workers
+        partial(rebuild, dialect=new.dialect), str, connection.settings.workers
     )
     with workers, TemporaryDirectory(prefix="modulo7-") as folder:
         target = SongIndex(connection, filling_alias(new.index))

@@ -11,9 +11,20 @@ class Failure(NamedTuple):
     reason: str
 
 
+class Unmatched(NamedTuple):
+    """A catalogue's row that was not attached: its line, what it names, and why."""
+
+    line: int
+    name: str
+    reason: str
+
+
 @dataclass
 class IndexReport:
-    """Counts of songs, except that `skipped` counts the files that are not music."""
+    """Counts of songs, except that `skipped` counts the files that are not music.
+
+    `catalogued` counts the songs whose columns a catalogue changed, and `notes` say how it was read.
+    """
 
     added: int = 0
     updated: int = 0
@@ -21,13 +32,17 @@ class IndexReport:
     removed: int = 0
     skipped: int = 0
     failed: list[Failure] = field(default_factory=list)
+    catalogued: int = 0
+    unmatched: list[Unmatched] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
+        catalogue = f" Songs catalogued: {self.catalogued:,}. Rows unmatched: {len(self.unmatched):,}."
         return (
             f"Songs: {self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged, "
             f"{self.removed:,} removed. Failures: {len(self.failed):,}. "
             f"Files skipped as not music: {self.skipped:,}."
-        )
+        ) + (catalogue if self.catalogued or self.unmatched else "")
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from typing import Any
 from modulo7.mappings.vectors import vector_mapping
 from modulo7.matching.views import INTERVALS, VIEWS
 from modulo7.schema import (
+    COLUMN_TYPES,
+    COLUMNS,
     GRAMS,
     LINES,
     MAX_KEYWORD_CHARACTERS,
@@ -66,6 +68,19 @@ def _scalar_mapping(field: Field) -> Json:
     return whole | {"fields": parts}
 
 
+def _column_templates() -> list[Json]:
+    """Map each column when a song first brings it, so that every writer declares its own, atomically.
+
+    A key such as "plays:integer" under `COLUMN_TYPES` leaves the type in the mapping for queries to read.
+    """
+    column = _scalar_mapping(Field("", "text", ""))
+    for kind in ("integer", "number"):
+        column["fields"][kind] = {"type": _NUMERIC_TYPES[kind], "ignore_malformed": True}
+    mark = {"type": "boolean", "index": False, "doc_values": False}
+    parts = {COLUMNS: column, COLUMN_TYPES: mark}
+    return [{part: {"path_match": f"{part}.*", "mapping": mapping}} for part, mapping in parts.items()]
+
+
 def _properties(schema: Schema, dialect: VectorDialect) -> Json:
     grams = {
         view.name: {
@@ -82,6 +97,8 @@ def _properties(schema: Schema, dialect: VectorDialect) -> Json:
     return {
         **{field.path: _scalar_mapping(field) for field in schema.fields if field.type != "vector"},
         ORIGIN: {"properties": origin | {"whole_folder": {"type": "boolean"}}},
+        COLUMNS: {"type": "object", "dynamic": True},
+        COLUMN_TYPES: {"type": "object", "dynamic": True},
         GRAMS: {"properties": grams},
         VECTORS: {"properties": vectors},
         LINES: {"type": "binary", "doc_values": True},
@@ -97,6 +114,8 @@ def index_body(schema: Schema, dialect: VectorDialect) -> Json:
         # Every job that writes refreshes when it ends.
         "index.refresh_interval": "15s",
         "index.auto_expand_replicas": "0-1",
+        # A column takes up to eight.
+        "index.mapping.total_fields.limit": 2_000,
         "analysis": _analysis(),
         # A long piece has an n-gram by chance more often. This discounts it by about the logarithm of
         # its length, so that it neither crowds out short tunes nor hides a theme that it holds.
@@ -106,7 +125,9 @@ def index_body(schema: Schema, dialect: VectorDialect) -> Json:
     # What only serves search is made again from the packed song, so it need not be kept as sent.
     mappings = {
         "dynamic": False,
-        "_source": {"excludes": [GRAMS, VECTORS, LINES, SIZES]},
+        "date_detection": False,
+        "dynamic_templates": _column_templates(),
+        "_source": {"excludes": [COLUMN_TYPES, GRAMS, VECTORS, LINES, SIZES]},
         "properties": _properties(schema, dialect),
     }
     return {"settings": settings, "mappings": mappings}

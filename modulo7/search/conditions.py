@@ -17,6 +17,7 @@ from modulo7.query_translator.exact import holding
 from modulo7.query_translator.melodic import with_scores
 from modulo7.query_translator.tree import And, Condition, MelodyContains, Select, SimilarTo
 from modulo7.schema import installed_schema
+from modulo7.search.columns import with_columns
 from modulo7.search.documents import stored_song
 from modulo7.search.readiness import require_filled
 from modulo7.search.shortlist import without
@@ -86,6 +87,6 @@ class Resolver:
 def filter_of(database: Database, where: str | None) -> Json:
     """Translate a SQL condition, if there is one."""
     schema = installed_schema()
-    condition = parse_condition(where, schema) if where and where.strip() else None
+    condition = with_columns(parse_condition, where, database) if where and where.strip() else None
     require_filled(database, fields_used(condition))
     return translate(condition, schema, Resolver(database, where or "", Select(where=condition)))

@@ -11,7 +11,7 @@ from modulo7.errors import UsageError
 from modulo7.matching.lines import Passage, melodic_lines
 from modulo7.music import Song, Voice
 from modulo7.music.packing import unpack
-from modulo7.schema import CORE_FIELDS, INTERNAL, LINES, SONG
+from modulo7.schema import COLUMNS, CORE_FIELDS, INTERNAL, LINES, SONG
 from modulo7.search.results import Hit, Match
 
 Json = dict[str, Any]
@@ -38,6 +38,8 @@ def as_hit(document: Json, score: float | None, match: Match | None = None) -> H
     fields = dict(document)
     for name in _not_features():
         fields.pop(name, None)
+    if columns := fields.pop(COLUMNS, None):
+        fields = fields | columns | fields
     return Hit(document["id"], document["title"], document["path"], score, fields, match)
 
 

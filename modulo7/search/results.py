@@ -1,6 +1,6 @@
 """What a query returns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, overload
 
@@ -36,7 +36,7 @@ class Hit:
         title: Its title.
         path: Its file.
         score: Higher is better. None where the query does not rank.
-        fields: Every scalar feature that is defined for the song.
+        fields: Every scalar feature and catalogue column that is defined for the song.
         match: Where the tune is, for a melodic query.
         matches: Every occurrence in order of time, if that was asked for.
     """
@@ -86,6 +86,7 @@ class Stream(NamedTuple):
         kind: Whether it lists songs, lists groups, or only counts.
         columns: The fields that the query names.
         reading: How a tune in the query was understood.
+        catalogue_columns: Looks up the columns that its songs may have beside the installed fields.
     """
 
     total: int
@@ -93,3 +94,4 @@ class Stream(NamedTuple):
     kind: str = "songs"
     columns: tuple[str, ...] = ()
     reading: str | None = None
+    catalogue_columns: Callable[[], Iterable[str]] = tuple

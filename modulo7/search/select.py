@@ -91,4 +91,5 @@ def run_select(database: Database, select: Select, text: str) -> Stream:
         return Stream(_total(database.songs.search(body)), iter(()), "count", (), resolver.reading)
     total, found = _songs(database.songs, body, select)
     hits = (as_hit(hit["_source"], hit.get("_score")) for hit in found)
-    return Stream(total, hits, "songs", tuple(sorted(field.name for field in fields)), resolver.reading)
+    named = tuple(sorted(field.name for field in fields))
+    return Stream(total, hits, "songs", named, resolver.reading, database.columns)
