@@ -6,12 +6,27 @@ from typing import TYPE_CHECKING, Any
 from modulo7.errors import Modulo7Error
 
 if TYPE_CHECKING:
+    from modulo7.exporting.files import write
+    from modulo7.exporting.midi import to_midi
+    from modulo7.exporting.musicxml import to_musicxml
     from modulo7.library import Library
     from modulo7.music import Song
     from modulo7.plugins.measures.smith_waterman import align, smith_waterman
     from modulo7.songs import compare, features, read
 
-__all__ = ["Library", "Modulo7Error", "Song", "align", "compare", "features", "read", "smith_waterman"]
+__all__ = [
+    "Library",
+    "Modulo7Error",
+    "Song",
+    "align",
+    "compare",
+    "features",
+    "read",
+    "smith_waterman",
+    "to_midi",
+    "to_musicxml",
+    "write",
+]
 
 # Imported on first use, so that `modulo7 --help` and worker processes start quickly.
 _HOMES = {
@@ -20,6 +35,9 @@ _HOMES = {
     "compare": "songs",
     "features": "songs",
     "read": "songs",
+    "write": "exporting.files",
+    "to_midi": "exporting.midi",
+    "to_musicxml": "exporting.musicxml",
     "align": "plugins.measures.smith_waterman",
     "smith_waterman": "plugins.measures.smith_waterman",
 }

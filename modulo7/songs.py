@@ -4,6 +4,7 @@ import os
 import warnings
 from typing import Any
 
+from modulo7.exporting.files import is_archive
 from modulo7.music import Song
 from modulo7.plugins.contracts import Measure
 from modulo7.plugins.features.values import compute
@@ -17,6 +18,10 @@ def read(path: str | os.PathLike[str]) -> list[Song]:
     Raises:
         ReadError: If no song can be read.
     """
+    if is_archive(path):
+        from modulo7.exporting.archive import read_songs
+
+        return read_songs(path)
     songs, errors = read_file(path)
     for error in errors:
         warnings.warn(str(error), stacklevel=2)

@@ -10,6 +10,8 @@ Row = Mapping[str, Any]
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _FORMULA_STARTS = ("=", "+", "-", "@")
+# Where the decimal mark is a comma, spreadsheets start a cell at each semicolon.
+_FORMULA_AFTER_SEMICOLON = re.compile(r';(?=["\s]*[=+@-])')
 
 
 def _harmless(text: str) -> str:
@@ -37,7 +39,7 @@ def _plain(value: Any) -> Any:
 def _spreadsheet_cell(value: Any) -> Any:
     if not isinstance(value := _plain(value), str):
         return value
-    text = _harmless(value)
+    text = _FORMULA_AFTER_SEMICOLON.sub(";'", _harmless(value))
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 

@@ -10,11 +10,13 @@ from pathlib import Path
 from modulo7 import progress
 from modulo7.cluster.database import Database
 from modulo7.errors import UsageError
+from modulo7.exporting.files import is_archive
 from modulo7.indexer.collections import Collections
 from modulo7.indexer.conversion import Converted, convert
 from modulo7.indexer.origin import Collection, SourceFile
 from modulo7.indexer.pruning import prune_folder, site_of
 from modulo7.indexer.report import Failure, IndexReport
+from modulo7.indexer.restore import restore
 from modulo7.indexer.store import Store
 from modulo7.indexer.walk import distinct_paths, walk
 from modulo7.indexer.workers import Workers
@@ -163,7 +165,13 @@ def index(
     database: Database, paths: Iterable[str | os.PathLike[str]], collection: str | None, prune: bool
 ) -> IndexReport:
     """Index files and folders."""
-    found = distinct_paths(paths)
+    named = list(paths)
+    archives = distinct_paths(filter(is_archive, named))
+    found = distinct_paths(path for path in named if not is_archive(path))
+    if archives:
+        if found or collection or prune:
+            raise UsageError("Restore archives by themselves: without other paths, --collection or --prune.")
+        return restore(database, archives)
     if not found:
         raise UsageError("Name at least one file or folder to index.")
     if collection and len({path if path.is_dir() else path.parent for path in found}) > 1:

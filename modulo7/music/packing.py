@@ -39,8 +39,8 @@ def _columns(song: Song) -> Iterator[NDArray[np.integer[Any]] | NDArray[np.bool_
         yield from (_steps(to_ticks(song.bars.onsets)), _steps(song.bars.numbers))
 
 
-def pack(song: Song) -> bytes:
-    """Pack everything but the song's path."""
+def pack(song: Song, level: int = zlib.Z_DEFAULT_COMPRESSION) -> bytes:
+    """Pack everything but the song's path. Level 0 leaves the compressing to the caller."""
     layouts, planes = [], []
     for column in _columns(song):
         values = column.astype("<i8")
@@ -58,7 +58,7 @@ def pack(song: Song) -> bytes:
         "columns": layouts,
     }
     line = orjson.dumps(header, default=tuple, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE)
-    return bytes([VERSION]) + zlib.compress(line + b"".join(planes))
+    return bytes([VERSION]) + zlib.compress(line + b"".join(planes), level)
 
 
 def _read_columns(layouts: list[list[int]], planes: bytes) -> Iterator[NDArray[np.int64]]:
