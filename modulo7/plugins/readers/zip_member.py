@@ -2,6 +2,7 @@
 
 import io
 import zlib
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from modulo7.errors import ReadError
@@ -16,10 +17,10 @@ def is_zip(data: bytes) -> bool:
     return data.startswith(b"PK")
 
 
-def open_zip(data: bytes) -> ZipFile:
-    """Open an archive."""
+def open_zip(data: bytes | Path) -> ZipFile:
+    """Open an archive, in memory or on disk."""
     try:
-        return ZipFile(io.BytesIO(data))
+        return ZipFile(data if isinstance(data, Path) else io.BytesIO(data))
     except _ZIP_ERRORS as error:
         raise ReadError(f"the zip archive is damaged or cut short ({error})") from error
 
