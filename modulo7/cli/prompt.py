@@ -1,6 +1,6 @@
 """`modulo7 sql` without a query: a prompt at a terminal, and otherwise the script that is piped in."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -70,17 +70,20 @@ def _databases(settings: Settings) -> list[str]:
         connection.close()
 
 
-def _session(settings: Settings, schema: Schema) -> "PromptSession[str]":
+def _session(settings: Settings, find_schema: Callable[[], Schema]) -> "PromptSession[str]":
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import CompleteEvent, Completer, Completion
     from prompt_toolkit.document import Document
     from prompt_toolkit.history import FileHistory
 
-    suggester = Suggester(schema, list(installed().measures), cache(lambda: _databases(settings)))
-    descriptions = {field.name: field.description for field in schema.fields}
+    # Asked for at the first completion, so that a slow server does not hold up the prompt.
+    known_schema, databases = cache(find_schema), cache(lambda: _databases(settings))
 
     class SqlCompleter(Completer):
         def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+            schema = known_schema()
+            descriptions = {field.name: field.description for field in schema.fields}
+            suggester = Suggester(schema, list(installed().measures), databases)
             begun, words = suggester.suggest(document.text_before_cursor)
             return (Completion(word, -len(begun), display_meta=descriptions.get(word)) for word in words)
 
@@ -98,7 +101,7 @@ def _session(settings: Settings, schema: Schema) -> "PromptSession[str]":
 
 def run_prompt(library: Library, style: str) -> None:
     """Answer queries until the user leaves."""
-    session = _session(library.settings, library.schema())
+    session = _session(library.settings, library.schema)
     complain("Modulo7 SQL. Tab completes, help explains, Ctrl-D leaves.")
     leaving = False
     while not leaving:

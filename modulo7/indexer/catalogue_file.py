@@ -156,7 +156,7 @@ def _parse(path: Path, text: str) -> Catalogue:
     catalogue.columns = _name_columns(headers, catalogue.notes)
     for line, row in table:
         file = _file_of(row.get(paths, ""), row.get(files, ""))
-        values = tuple(row.get(place, "") for place in headers)
+        values = tuple(row.get(place, "").replace("\N{NO-BREAK SPACE}", " ") for place in headers)
         catalogue.rows.append(Row(line, file, row.get(song_ids, ""), row.get(tunes, ""), values))
     return catalogue
 
@@ -172,7 +172,7 @@ def read_catalogue(name: str | os.PathLike[str]) -> Catalogue:
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise ValueError("it is a workbook; save it as CSV")
         text = unicodedata.normalize("NFC", decode(data)).removeprefix("\ufeff").removesuffix("\x1a")
-        return _parse(path, re.sub("\r\n?", "\n", text))
+        return _parse(path, re.sub("\r\n?", "\n", text).replace("\0", ""))
     except (OSError, ValueError) as error:
         reason = str(error.strerror).lower() if isinstance(error, OSError) else error
         raise UsageError(f"Cannot read the catalogue {printable(path)}: {reason}.") from None

@@ -70,7 +70,7 @@ class _Files:
                         self._best[name].files[song["path"]].append(song["id"])
 
     def _spellings(self, typed: str) -> list[str]:
-        name = _plain(typed.replace("\0", ""))
+        name = _plain(typed)
         folder, last = posixpath.split(name)
         folder = posixpath.join(self._folder, folder)
         names = [name, _plain(f"{folder}/{last}"), _plain(f"{self._real(folder)}/{last}")]

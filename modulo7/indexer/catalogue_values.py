@@ -1,14 +1,18 @@
 """Whether a catalogue's column holds numbers, judged from all its cells."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 Number = int | float
 
 # What people type for "no number".
-_BLANKS = {"", "-", "–", "—", "?", "n/a", "na", "#n/a", "null", "none", "nan", "unknown"}
+_BLANKS = {"", "-", "–", "—", "?", "n/a", "na", "null", "none", "nan", "unknown"}
+_BLANKS |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 # A longer run of digits is an identifier, and a double could not hold it.
 _TOO_LARGE = 10**15
+# Folding would turn 10² into 102.
+_RAISED = re.compile("[²³¹\u2070-\u209f]")
 
 
 class AmbiguousNumberError(ValueError):
@@ -17,14 +21,14 @@ class AmbiguousNumberError(ValueError):
 
 def _read(cells: Collection[str], decimal: str, thousands: str) -> dict[str, Number] | None:
     """Read every cell by one convention. Leading zeros mark an identifier."""
-    gap = rf"[{thousands} '’\u00a0\u202f]"
+    gap = rf"[{thousands} '’]"
     whole = rf"0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}}){{1,4}}"
     pattern = re.compile(rf"[-−]?(?:{whole})(?:[{decimal}][0-9]+(?:[eE][-+]?[0-9]{{1,2}})?)?")
     numbers: dict[str, Number] = {}
     for cell in cells:
-        if not pattern.fullmatch(cell):
+        if not pattern.fullmatch(plain := unicodedata.normalize("NFKC", cell)) or _RAISED.search(cell):
             return None
-        number = float(re.sub(gap, "", cell).replace(decimal, ".").replace("−", "-"))
+        number = float(re.sub(gap, "", plain).replace(decimal, ".").replace("−", "-"))
         if abs(number) >= _TOO_LARGE:
             return None
         numbers[cell] = int(number) if number.is_integer() else number
