@@ -59,7 +59,7 @@ def test_any_rhythm_comes_back(tmp_path_factory, suffix, played):
 
 def test_the_composer_is_written(tmp_path):
     assert again(SONG, tmp_path / "a.musicxml").composer == SONG.composer
-    assert "{#Composer=Antonín Dvořák}".encode() in to_midi(SONG)
+    assert again(SONG, tmp_path / "a.mid").composer == SONG.composer
 
 
 def test_many_voices_avoid_the_drums(tmp_path):

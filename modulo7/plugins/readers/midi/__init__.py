@@ -39,6 +39,7 @@ def _song(tracks: Sequence[Track], division: int, file_damage: str | None) -> So
     return Song(
         voices=tuple(voices),
         title=words.title,
+        composer=words.composer,
         lyrics=words.lyrics,
         metadata=words.metadata,
         bars=timing.bars(metres, end) if voices else None,

@@ -16,6 +16,7 @@ _LINE_MARKS = (b"/", b"\\")
 _LINE_BREAK = re.compile(r"[/\\\r\n]")
 # The MIDI Association's tags for encoding and song information, such as {@LATIN}.
 _LYRIC_TAG = re.compile(r"\{[@#][^{}]*\}")
+_COMPOSER_TAG = re.compile(rb"\{#composer=([^{}]+)\}", re.IGNORECASE)
 _KARAOKE_TAG = re.compile(rb"@[A-Z]")
 _SYLLABLE_HYPHEN = re.compile(rb"(?<=[^\s-]) ?- ?\Z")
 _FEWEST_UNTAGGED_SYLLABLES = 4
@@ -25,6 +26,7 @@ class Words(NamedTuple):
     """All the text of a song."""
 
     title: str
+    composer: str | None
     track_names: list[str]
     lyrics: str | None
     metadata: dict[str, str]
@@ -53,7 +55,9 @@ def read_words(tracks: Sequence[Track]) -> Words:
     }
     metadata = {name: text for name, lines in facts.items() if (text := _distinct_lines(lines))}
     title = next(iter(headings), "") or _sequence_title(names[0], tracks)
-    return Words(title, names, _lyrics(karaoke, lyrics, tags), metadata)
+    tagged = (found[1] for track in lyrics for text in track if (found := _COMPOSER_TAG.search(text)))
+    composer = next(iter(_decode_lines(tagged)), None)
+    return Words(title, composer, names, _lyrics(karaoke, lyrics, tags), metadata)
 
 
 def _texts(track: Track, kind: int) -> list[bytes]:
