@@ -5,6 +5,7 @@ The peer is slow, so it gets random files for ten seconds, and its time is scale
 
 import argparse
 import random
+import re
 import tempfile
 import threading
 import time
@@ -44,6 +45,15 @@ def peer_seconds(files: list[Path]) -> float:
     return spent * sum(path.stat().st_size for path in files) / size
 
 
+def single_tunes(books: list[Path], folder: Path) -> list[Path]:
+    """Split books, of which the peer could not finish even one large one in its time."""
+    tunes = [tune for book in books for tune in re.split(rb"(?m)^(?=X:)", book.read_bytes())[1:]]
+    paths = [folder / f"{number}.abc" for number in range(len(tunes))]
+    for path, tune in zip(paths, tunes, strict=True):
+        path.write_bytes(tune)
+    return paths
+
+
 def timed_index(library: Library, paths) -> tuple[float, float]:
     """Return the seconds taken, and the most megabytes that this process and its workers held."""
     peak, done, process = 0, threading.Event(), psutil.Process()
@@ -77,7 +87,8 @@ def against_peer(name: str) -> None:
     with fresh_library() as library:
         ours, _ = timed_index(library, files)
         library.drop()
-    theirs = peer_seconds(files)
+    with tempfile.TemporaryDirectory() as folder:
+        theirs = peer_seconds(single_tunes(files, Path(folder)) if name == "abc" else files)
     print(
         f"{name}: {len(files):,} files in {ours:.1f} s; the peer takes {theirs / ours:.1f} times as long",
         flush=True,
@@ -94,9 +105,7 @@ def growth() -> None:
                 path.parent.mkdir(exist_ok=True)
                 path.write_bytes(tunes[number % len(tunes)])
             (first, peak), (again, _) = timed_index(library, folder), timed_index(library, folder)
-            print(
-                f"{count:,} files: {first:.1f} s and {peak:.0f} MB; again, {first / again:.0f}x as fast"
-            )
+            print(f"{count:,} files: {first:.1f} s and {peak:.0f} MB; again, {first / again:.0f}x as fast")
             library.drop()
 
 

@@ -63,9 +63,7 @@ def main() -> None:
                 lambda q: ranking(q, streams), [as_stream(song, notes) for _, song in queries[:5]]
             )
             scaled = theirs * len(songs) / options.sample
-            print(
-                f"{name}: {1000 * ours:.0f} ms; music21 {scaled:.1f} s: {scaled / ours:.0f} times"
-            )
+            print(f"{name}: {1000 * ours:.0f} ms; music21 {scaled:.1f} s: {scaled / ours:.0f} times")
 
 
 if __name__ == "__main__":

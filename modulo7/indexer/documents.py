@@ -12,7 +12,7 @@ from modulo7 import schema
 from modulo7.errors import PluginError
 from modulo7.indexer.origin import digest
 from modulo7.mappings.vectors import stored_vector
-from modulo7.matching.lines import Lines, encode_lines
+from modulo7.matching.lines import Lines
 from modulo7.matching.views import VIEWS
 from modulo7.music import Song
 from modulo7.music.packing import pack
@@ -125,7 +125,7 @@ def build_document(song: Song, provenance: Provenance, dialect: schema.VectorDia
         schema.SONG: b64encode(packed).decode(),
     }
     if song.voices:
-        document[schema.GRAMS] = {view.name: " ".join(view.words(lines)) for view in VIEWS}
-        document[schema.LINES] = b64encode(encode_lines(song)).decode()
+        document[schema.GRAMS] = {view.name: view.text(lines) for view in VIEWS}
+        document[schema.LINES] = b64encode(lines.notes.tobytes()).decode()
         document[schema.SIZES] = lines.sizes[~lines.is_strand].tolist()
     return orjson.dumps(values | document | _column_parts(catalogue)), song_digest

@@ -1,6 +1,7 @@
 """Worker processes, in which a job that hangs or crashes costs only itself."""
 
 import faulthandler
+import gc
 import os
 import signal
 import time
@@ -21,7 +22,8 @@ Result = TypeVar("Result")
 
 # The processes already fill the cores, so numerical libraries need no threads of their own.
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
-_BATCHES_PER_WORKER = 4
+_BATCHES_PER_WORKER = 8
+_ALLOCATIONS_PER_COLLECTION = 50_000
 _SECONDS_BETWEEN_CHECKS = 0.2
 
 
@@ -38,6 +40,8 @@ def _prepare_worker(most_bytes: int) -> None:
     # The main process decides what Ctrl-C means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     faulthandler.disable()
+    # Songs hold few cycles, and collecting often would keep scanning the libraries' objects.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     Thread(target=_watch_memory, args=[most_bytes], daemon=True).start()
 
 

@@ -21,7 +21,7 @@ STEPS_PER_DOUBLING = 12
 NO_BEAT = 7
 NO_PHRASE = 31
 TICKS_PER_QUARTER = 960
-_TOP_BIT = 0x80
+TOP_BIT = 0x80
 _Value = TypeVar("_Value", bound=np.generic)
 _QUARTER_NOTE = 64
 
@@ -37,11 +37,11 @@ class Passage(NamedTuple):
 def length_codes(quarters: NDArray[np.float64]) -> NDArray[np.uint8]:
     """Put lengths on a logarithmic scale, so that a change of tempo adds a constant."""
     codes = np.rint(np.log2(np.maximum(quarters, 0.025)) * STEPS_PER_DOUBLING) + _QUARTER_NOTE
-    return np.asarray(np.minimum(codes, _TOP_BIT - 1), np.uint8)
+    return np.asarray(np.minimum(codes, TOP_BIT - 1), np.uint8)
 
 
 def _ticks_of_codes() -> NDArray[np.int64]:
-    quarters = np.exp2((np.arange(_TOP_BIT) - _QUARTER_NOTE) / STEPS_PER_DOUBLING)
+    quarters = np.exp2((np.arange(TOP_BIT) - _QUARTER_NOTE) / STEPS_PER_DOUBLING)
     # Written note values come back exactly.
     usual = np.outer([1, 3, 5, 7, 9, 4 / 3], 2.0 ** np.arange(-4, 3)).ravel()
     quarters[length_codes(usual)] = usual
@@ -65,9 +65,9 @@ def _phrase_places(line: Voice) -> NDArray[np.uint8] | int:
 def _encode(song: Song, line: Voice, is_strand: bool) -> bytes:
     notes = np.empty((len(line), BYTES_PER_NOTE), dtype=np.uint8)
     notes[:, 0] = line.pitches
-    notes[0, 0] |= _TOP_BIT
+    notes[0, 0] |= TOP_BIT
     notes[:, 1] = length_codes(np.append(line.onsets[1:] - line.onsets[:-1], line.durations[-1]))
-    notes[0, 1] |= _TOP_BIT * is_strand
+    notes[0, 1] |= TOP_BIT * is_strand
     strengths = beat_strengths(song, line.onsets)
     notes[:, 2] = (NO_BEAT if strengths is None else strengths) << 5 | _phrase_places(line)
     return notes.tobytes()
@@ -83,7 +83,6 @@ def melodic_lines(song: Song) -> list[Voice]:
     return melodies + [strand for voice in song.voices for strand in strands_of(voice)]
 
 
-@lru_cache(maxsize=8)
 def encode_lines(song: Song) -> bytes:
     """Return a song's lines as they are stored."""
     return b"".join(
@@ -112,7 +111,7 @@ class Lines:
     @classmethod
     def of(cls, *songs: Song) -> "Lines":
         """Return the lines of some songs."""
-        return cls.decode([encode_lines(song) for song in songs])
+        return _lines_of(*songs) if len(songs) == 1 else cls.decode([encode_lines(song) for song in songs])
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -120,7 +119,7 @@ class Lines:
     @cached_property
     def starts(self) -> NDArray[np.int64]:
         """The first note of each line."""
-        return np.flatnonzero(self.notes[:, 0] >= _TOP_BIT)
+        return np.flatnonzero(self.notes[:, 0] >= TOP_BIT)
 
     @cached_property
     def ends(self) -> NDArray[np.int64]:
@@ -135,7 +134,7 @@ class Lines:
     @cached_property
     def pitches(self) -> NDArray[np.int16]:
         """MIDI numbers."""
-        return (self.notes[:, 0] & (_TOP_BIT - 1)).astype(np.int16)
+        return (self.notes[:, 0] & (TOP_BIT - 1)).astype(np.int16)
 
     @cached_property
     def steps(self) -> NDArray[np.int16]:
@@ -145,7 +144,7 @@ class Lines:
     @cached_property
     def lengths(self) -> NDArray[np.int16]:
         """The time from each note to the next, as `length_codes`."""
-        return (self.notes[:, 1] & (_TOP_BIT - 1)).astype(np.int16)
+        return (self.notes[:, 1] & (TOP_BIT - 1)).astype(np.int16)
 
     @property
     def ticks(self) -> NDArray[np.int64]:
@@ -160,7 +159,7 @@ class Lines:
     @cached_property
     def is_strand(self) -> NDArray[np.bool_]:
         """For each line, whether it runs through a voice's chords rather than being its melody."""
-        return np.asarray(self.notes[self.starts, 1] >= _TOP_BIT)
+        return np.asarray(self.notes[self.starts, 1] >= TOP_BIT)
 
     def spread(self, per_line: NDArray[_Value]) -> NDArray[_Value]:
         """Give each note its line's value."""
@@ -183,13 +182,13 @@ class Lines:
         """Return the first notes of each line."""
         return self if (self.sizes <= notes).all() else self._keeping(self.places < notes)
 
-    def thinned(self, kept: NDArray[np.bool_], *, timed: bool = True) -> "Lines":
-        """Return some notes of each line, always with its first. If `timed`, each lasts until the next."""
+    def thinned(self, kept: NDArray[np.bool_]) -> "Lines":
+        """Return some notes of each line, always with its first. Each lasts until the next one kept."""
         kept = kept | (self.places == 0)
         lines = self._keeping(kept)
-        if timed and len(lines):
+        if len(lines):
             ticks = np.add.reduceat(self.ticks, np.flatnonzero(kept))
-            lines.notes[:, 1] = lines.notes[:, 1] & _TOP_BIT | length_codes(ticks / TICKS_PER_QUARTER)
+            lines.notes[:, 1] = lines.notes[:, 1] & TOP_BIT | length_codes(ticks / TICKS_PER_QUARTER)
         return lines
 
     def of_songs(self, songs: Iterable[int]) -> "Lines":
@@ -217,6 +216,11 @@ class Lines:
         best = np.zeros(len(self.song_ends))
         np.maximum.at(best, self.songs, line_scores)
         return best
+
+
+@lru_cache(maxsize=8)
+def _lines_of(song: Song) -> Lines:
+    return Lines.decode([encode_lines(song)])
 
 
 def changes(values: NDArray[np.int16]) -> NDArray[np.int16]:

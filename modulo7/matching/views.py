@@ -6,11 +6,12 @@ differ from the same ones inside it.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from modulo7.matching.lines import NO_BEAT, Lines, changes, length_codes
+from modulo7.matching.lines import Lines, length_codes
 from modulo7.matching.pattern import Pattern
 from modulo7.music.metre import BEAT, DOWNBEAT
 from modulo7.music.pitch import SCALE_STEPS
@@ -21,7 +22,6 @@ START = "Z"
 UNKNOWN = "?"
 _LETTERS = np.frombuffer(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXY", dtype=np.uint8)
 _RHYTHM_BOUNDS = (-15, -3, 4, 16)
-_OPENING_NOTES = 300
 
 
 def letters(symbols: Symbols) -> str:
@@ -42,22 +42,40 @@ class View:
         name: Its field in the document.
         shortest: The fewest letters in an n-gram.
         longest: The most.
-        symbols: For each note, the symbol of the move that leads to it.
-        reduce: Chooses the lines and notes that the view sees.
+        symbols: Classes each change from one note to the next.
+        of_lengths: Whether the changes are of length rather than of pitch.
+        strands: Whether it sees the strands as well as the melodies.
+        repeats: Whether it sees repeated notes.
+        least_strength: If not 0, it sees only the opening notes on beats at least this strong.
     """
 
     name: str
     shortest: int
     longest: int
-    symbols: Callable[[Lines], Symbols]
-    reduce: Callable[[Lines], Lines] = lambda lines: lines.melodies
+    symbols: Callable[[Symbols], Symbols]
+    of_lengths: bool = False
+    strands: bool = False
+    repeats: bool = True
+    least_strength: int = 0
+
+    @cached_property
+    def _alphabet(self) -> NDArray[np.uint8]:
+        return _LETTERS[self.symbols(np.arange(256).astype(np.int8).astype(np.int16))]
+
+    def text(self, lines: Lines) -> str:
+        """Return one song's lines as words with spaces between."""
+        from modulo7.matching.spelling import spell_lines
+
+        choices = self.strands, self.repeats, self.least_strength
+        return (
+            spell_lines(lines.notes, int(self.of_lengths), self._alphabet, ord(START), *choices)
+            .tobytes()
+            .decode()
+        )
 
     def words(self, lines: Lines) -> list[str]:
-        """Return each line as a word."""
-        lines = self.reduce(lines)
-        text = letters(self.symbols(lines))
-        bounds = zip(lines.starts.tolist(), lines.ends.tolist(), strict=True)
-        return [START + text[start + 1 : end] for start, end in bounds]
+        """Return each of one song's lines as a word."""
+        return self.text(lines).split()
 
     def covering(self, word: str) -> list[str]:
         """Return a few long n-grams that any line holding the word must have."""
@@ -79,33 +97,22 @@ class View:
         ]
 
 
-def rhythm_classes(lengths: Symbols) -> Symbols:
-    """Class each length by the one before: from 0 (a third or less) through 2 (the same) to 4."""
-    return np.searchsorted(_RHYTHM_BOUNDS, changes(lengths), side="right").astype(np.int16)
-
-
-def _steps(lines: Lines) -> Symbols:
+def _steps(changes: Symbols) -> Symbols:
     # Intervals modulo the octave also serve tunes typed without octaves.
-    return lines.steps % 12
+    return changes % 12
 
 
-def _on(strength: int, lines: Lines) -> Lines:
-    lines = lines.melodies.openings(_OPENING_NOTES)
-    return lines.thinned((lines.strengths >= strength) & (lines.strengths != NO_BEAT), timed=False)
+def _rhythm_classes(changes: Symbols) -> Symbols:
+    """Class a length by the one before: from 0 (a third or less) through 2 (the same) to 4."""
+    return np.searchsorted(_RHYTHM_BOUNDS, changes, side="right").astype(np.int16)
 
 
-def _without_repeats(lines: Lines) -> Lines:
-    return lines.thinned(lines.steps != 0, timed=False)
-
-
-INTERVALS = View("intervals", 3, 6, _steps, lambda lines: lines)
-MOVES = View("moves", 4, 4, _steps, lambda lines: _without_repeats(lines.melodies))
-BEATS = View("beats", 3, 4, _steps, lambda lines: _without_repeats(_on(BEAT, lines)))
-DOWNBEATS = View(
-    "downbeats", 3, 4, lambda lines: SCALE_STEPS[_steps(lines)], lambda lines: _on(DOWNBEAT, lines)
-)
-CONTOUR = View("contour", 7, 7, lambda lines: np.sign(lines.steps) + 1)
-RHYTHM = View("rhythm", 5, 5, lambda lines: rhythm_classes(lines.lengths))
+INTERVALS = View("intervals", 3, 6, _steps, strands=True)
+MOVES = View("moves", 4, 4, _steps, repeats=False)
+BEATS = View("beats", 3, 4, _steps, repeats=False, least_strength=BEAT)
+DOWNBEATS = View("downbeats", 3, 4, lambda changes: SCALE_STEPS[changes % 12], least_strength=DOWNBEAT)
+CONTOUR = View("contour", 7, 7, lambda changes: np.sign(changes) + 1)
+RHYTHM = View("rhythm", 5, 5, _rhythm_classes, of_lengths=True)
 
 VIEWS = (INTERVALS, MOVES, BEATS, DOWNBEATS, CONTOUR, RHYTHM)
 
@@ -120,7 +127,7 @@ def pitch_word(pattern: Pattern) -> tuple[View, str]:
 def rhythm_word(pattern: Pattern) -> str:
     """Return a pattern as a word of `RHYTHM`, without the letters that rounding could change."""
     ratios = np.diff(length_codes(np.array((pattern.durations or ())[:-1])).astype(np.int16))
-    lows, highs = (np.searchsorted(_RHYTHM_BOUNDS, ratios + error, side="right") for error in (-2, 2))
+    lows, highs = (_rhythm_classes(ratios + error) for error in (-2, 2))
     return spelled(low if low == high else None for low, high in zip(lows, highs, strict=True))
 
 

@@ -94,15 +94,10 @@ class Voice:
     @cached_property
     def chord_starts(self) -> NDArray[np.intp]:
         """The index of the first note of each chord or single note."""
-        starts, struck = [], -np.inf
-        reach = 0.0
-        for note, (onset, length) in enumerate(
-            zip(self.onsets.tolist(), self.durations.tolist(), strict=True)
-        ):
-            if onset - struck > reach:
-                starts.append(note)
-                struck, reach = onset, min(CHORD_SPREAD, length / 2)
-        return np.array(starts, dtype=np.intp)
+        from modulo7.music.chords import first_notes
+
+        starts: NDArray[np.intp] = first_notes(self.onsets, self.durations, CHORD_SPREAD)
+        return starts
 
     @property
     def melody(self) -> "Voice":
@@ -117,21 +112,9 @@ class Voice:
 
     @cached_property
     def _top_line(self) -> "Voice":
-        count = len(self)
-        tops = np.maximum.reduceat(
-            self.pitches.astype(np.int64) * count + np.arange(count), self.chord_starts
-        )
-        tops %= count
-        onsets, durations = self.onsets[tops], self.durations[tops]
-        kept, held_pitch, held_until = [], -1, 0.0
-        middles, ends = (onsets + durations / 2).tolist(), (onsets + durations).tolist()
-        for note, pitch, middle, end in zip(
-            tops.tolist(), self.pitches[tops].tolist(), middles, ends, strict=True
-        ):
-            if pitch >= held_pitch or middle >= held_until:
-                kept.append(note)
-                held_pitch, held_until = pitch, end
-        line = self.take(np.array(kept, dtype=np.intp))
+        from modulo7.music.chords import top_notes
+
+        line = self.take(top_notes(self.pitches, self.onsets, self.durations, self.chord_starts))
         if self.phrase_ends is None:
             return line
         # A phrase mark may sit on any note of a chord.

@@ -1,0 +1,1 @@
+"""Ragas: the catalogue, models of them, and searches by them."""
