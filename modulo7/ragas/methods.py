@@ -1,0 +1,40 @@
+"""The ways of comparing ragas that need no training."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from modulo7.music.raga import Phrase
+from modulo7.ragas import identification, similarity
+from modulo7.ragas.repertoire import Repertoire
+from modulo7.ragas.usage import Floats
+
+# Scores a tune against each raga, in the order of the repertoires. Higher is likelier.
+Identifier = Callable[[Phrase], Floats]
+
+DEFAULT = "chalan"
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way of comparing ragas.
+
+    Attributes:
+        name: What `--by` calls it.
+        description: What it compares.
+        similarities: Gives a square matrix in the order of the repertoires. Higher is more alike.
+        identifier: Learns to identify tunes, if the method can.
+    """
+
+    name: str
+    description: str
+    similarities: Callable[[Sequence[Repertoire]], Floats]
+    identifier: Callable[[Sequence[Repertoire]], Identifier] | None = None
+
+
+METHODS: dict[str, Method] = {
+    method.name: method
+    for method in (
+        Method(DEFAULT, "Scale, emphasis and movement", similarity.similarities, identification.identifier),
+        Method("note_set", "The bare set of notes", similarity.scale_similarities),
+    )
+}
