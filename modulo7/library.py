@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
@@ -29,6 +30,7 @@ from modulo7.songs import read
 
 if TYPE_CHECKING:
     from modulo7.indexer.report import IndexReport, ReindexReport
+    from modulo7.ragas.facade import Ragas
     from modulo7.search.duplicates import Duplicates
 
 AnyPath = str | os.PathLike[str]
@@ -57,6 +59,13 @@ class Library:
     def close(self) -> None:
         """Close the connections. A local node keeps running."""
         self._connection.close()
+
+    @cached_property
+    def ragas(self) -> "Ragas":
+        """The catalogue's ragas, and those of this database's compositions."""
+        from modulo7.ragas.facade import Ragas
+
+        return Ragas(self._database)
 
     def index(
         self,

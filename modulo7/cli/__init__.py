@@ -6,7 +6,19 @@ import warnings
 
 import click
 
-from modulo7.cli import collection, compare, deleting, demo, duplicates, export, fields, files, node, queries
+from modulo7.cli import (
+    collection,
+    compare,
+    deleting,
+    demo,
+    duplicates,
+    export,
+    fields,
+    files,
+    node,
+    queries,
+    ragas,
+)
 from modulo7.cli.output import complain
 from modulo7.errors import Modulo7Error, UsageError
 
@@ -20,7 +32,7 @@ def modulo7() -> None:
     """
 
 
-for _module in (collection, compare, deleting, demo, duplicates, export, fields, files, node, queries):
+for _module in (collection, compare, deleting, demo, duplicates, export, fields, files, node, queries, ragas):
     for _command in _module.COMMANDS:
         modulo7.add_command(_command)
 

@@ -120,6 +120,11 @@ class Database:
         self._columns = time.monotonic() + _STATE_SECONDS, columns
         return columns
 
+    def may_exist(self) -> bool:
+        """Tell whether there is a cluster to ask: a local node that has no data is not worth starting."""
+        settings = self.connection.settings
+        return bool(settings.url) or local_node(settings).status().data_folder.is_dir()
+
     def schema(self, *, start_node: bool = False) -> Schema:
         """Return the installed fields, with the columns if the database can be reached.
 
