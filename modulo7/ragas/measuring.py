@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modulo7.ragas.checking import find_foreign
 from modulo7.ragas.methods import Identifier
 from modulo7.ragas.repertoire import Composition, Repertoire
+from modulo7.ragas.usage import count_runs, sources
 
 EXCERPT = 16
 LEAST_COMPOSITIONS = 3
@@ -88,3 +90,54 @@ def measure_identification(
         identify = learn([Repertoire(repertoires[place].raga) for place in listed])
         by_catalogue = [_trial(identify, piece, listed.index(at)) for at, piece, _ in turns if at in listed]
     return Identification(among(eligible), among(range(len(repertoires))), _accuracy(by_catalogue))
+
+
+class CheckRates(NamedTuple):
+    """How `check` does on compositions that it has not learned. A rate without trials is NaN.
+
+    Attributes:
+        caught: The share of planted foreign notes that it marks.
+        false_notes: The share of real notes that it marks as foreign.
+        false_movements: Its foreign movements for each real note.
+        false_compositions: The share of real compositions in which it marks a note.
+        compositions: How many were checked.
+    """
+
+    caught: float
+    false_notes: float
+    false_movements: float
+    false_compositions: float
+    compositions: int
+
+
+def measure_check(
+    repertoires: Sequence[Repertoire], held_out: Collection[Composition], seed: int = 0
+) -> CheckRates:
+    """Check each composition without learning it: as it is, and with each foreign swara planted in turn.
+
+    A swara is foreign if neither the composition nor its raga's catalogue entry has it. It replaces one
+    note, chosen at random.
+    """
+    random = np.random.default_rng(seed)
+    caught: list[bool] = []
+    alarms = []
+    for _, piece, rest in _in_turn(repertoires, held_out):
+        if not sources(rest):
+            continue
+        swaras = piece.swaras
+        kinds = Counter(finding.kind for finding in find_foreign(piece.lines, rest))
+        alarms.append((kinds["note"], kinds["movement"], len(swaras)))
+        for foreign in np.flatnonzero(count_runs([swaras, *rest.raga.phrases], 0) == 0).tolist():
+            at = int(random.integers(len(swaras)))
+            found = find_foreign(((*swaras[:at], swaras[at] // 12 * 12 + foreign, *swaras[at + 1 :]),), rest)
+            caught.append(any(one.kind == "note" and one.note == at + 1 for one in found))
+    if not alarms:
+        return CheckRates(np.nan, np.nan, np.nan, np.nan, 0)
+    notes, movements, sung = np.transpose(alarms)
+    rates = (
+        np.mean(caught or np.nan),
+        notes.sum() / sung.sum(),
+        movements.sum() / sung.sum(),
+        np.mean(notes > 0),
+    )
+    return CheckRates(float(rates[0]), float(rates[1]), float(rates[2]), float(rates[3]), len(alarms))

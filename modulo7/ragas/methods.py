@@ -34,7 +34,7 @@ class Method:
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
-        Method(DEFAULT, "Scale, emphasis and movement", similarity.similarities, identification.identifier),
+        Method(DEFAULT, "Scale, emphasis and movement", similarity.similarities, identification.Recogniser),
         Method("note_set", "The bare set of notes", similarity.scale_similarities),
     )
 }

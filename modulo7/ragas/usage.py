@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 _LEAST_SHARE = 0.01
 
 
-def without_repeats(swaras: Phrase) -> NDArray[np.int64]:
+def without_repeats(swaras: Phrase | NDArray[np.int64]) -> NDArray[np.int64]:
     """Merge repeated notes, which follow the words of a song and not its raga."""
     notes = np.asarray(swaras, dtype=np.int64)
     return notes[np.diff(notes, prepend=notes[:1] - 1) != 0]
@@ -38,6 +38,12 @@ def shares(counts: Floats) -> Floats:
     return counts / (float(counts.sum()) or 1.0)
 
 
+def sources(repertoire: Repertoire) -> list[tuple[Phrase, ...]]:
+    """Return the independent witnesses to a raga: its catalogue entry and each composition."""
+    groups = [repertoire.raga.phrases, *((piece.swaras,) for piece in repertoire.compositions)]
+    return [group for group in groups if any(group)]
+
+
 @dataclass(frozen=True, eq=False)
 class Usage:
     """What a raga's catalogue phrases and compositions hold.
@@ -46,14 +52,12 @@ class Usage:
         scale: Whether each of the 12 swaras belongs to it.
         notes: How often each is sung.
         steps: How often each follows each.
-        skips: How often each comes two notes after each.
         turns: How often each run of three is sung.
     """
 
     scale: NDArray[np.bool_]
     notes: Floats
     steps: Floats
-    skips: Floats
     turns: Floats
 
 
@@ -64,4 +68,4 @@ def usage_of(repertoire: Repertoire) -> Usage:
     notes, turns = count_runs(phrases, 0), count_runs(phrases, 0, 1, 2)
     stated = count_runs(repertoire.raga.phrases, 0) > 0
     scale = stated if stated.any() else shares(notes) >= _LEAST_SHARE
-    return Usage(scale, notes, count_runs(phrases, 0, 1), turns.sum(axis=1), turns)
+    return Usage(scale, notes, count_runs(phrases, 0, 1), turns)
