@@ -17,7 +17,6 @@ from modulo7.ragas.paper.sequences import LOWEST_SWARA, NOTES
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-    from matplotlib.transforms import Bbox
 
 MOST_HEATMAPS = 12
 _HEATMAPS_ACROSS = 3

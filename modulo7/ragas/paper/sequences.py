@@ -63,12 +63,12 @@ def phrases(padded: Iterable[Rows]) -> tuple[Phrase, ...]:
     return tuple(tuple((row[row != NULL] - 1 + LOWEST_SWARA).tolist()) for row in padded)
 
 
-def split(padded: Rows, seed: int) -> tuple[Rows, Rows]:
+def split(padded: Rows) -> tuple[Rows, Rows]:
     """Return training rows, and validation rows of about 100 notes, or a quarter of a small raga's.
 
-    A single row is not enough for both, and leaves the validation set empty.
+    The choice is the same for every method and seed. A single row leaves the validation set empty.
     """
-    shuffled = np.random.default_rng(seed).permutation(padded)
+    shuffled = np.random.default_rng(0).permutation(padded)
     notes = np.cumsum((shuffled != NULL).sum(axis=1))
     wanted = min(VALIDATION_NOTES, notes[-1] * _MOST_VALIDATION_SHARE)
     held = min(int(np.abs(notes - wanted).argmin()) + 1, len(shuffled) - 1)

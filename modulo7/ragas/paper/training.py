@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from typing import Any
 
 import torch
 
@@ -36,7 +37,7 @@ def _repeatable(seed: int) -> Iterator[None]:
 
 def _fit(network: NoteNetwork, training: torch.Tensor, validation: torch.Tensor) -> int:
     """Leave the network as it was at its least validation perplexity, and return that epoch."""
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": network.embedding.parameters(), "lr": _EMBEDDING_LEARNING_RATE},
         {"params": [*network.lstm.parameters(), *network.output.parameters()]},
     ]
@@ -58,7 +59,7 @@ def _fit(network: NoteNetwork, training: torch.Tensor, validation: torch.Tensor)
 
 def learn(compositions: Sequence[Composition], *, bidirectional: bool, seed: int = 0) -> Learned:
     """Train a network on one raga's compositions. With one seed, all ragas start from the same weights."""
-    training, validation = map(torch.from_numpy, sequences.split(sequences.rows(compositions), seed))
+    training, validation = map(torch.from_numpy, sequences.split(sequences.rows(compositions)))
     validated = len(validation) > 0
     with _repeatable(seed):
         network = NoteNetwork(bidirectional=bidirectional)
