@@ -49,6 +49,7 @@ EXAMPLES = [
     ("scale", IN_C, "major"),
     ("key_source", IN_C, "stated"),
     ("estimated_key", IN_C, "C major"),
+    ("krumhansl_key", IN_C, "C major"),
     ("time_signature", DUET, "6/8"),
     ("time_signature", SCALE, None),
     ("time_signature_source", DUET, "stated"),

@@ -25,7 +25,7 @@ _LEAST_RUN_WEIGHT, _MOST_RUN_WEIGHT = 0.08, 0.8
 # Spreads the likenesses of strangers, which lie around 0, over the bottom of the range.
 _STEEPNESS = 2.0
 _MOST_CELLS = 60_000_000
-_VOTERS, _BALLOT, _FIRST_STRANGER, _VOTE_WEIGHT = 5, 128, 40, 4.0
+_VOTERS, _BALLOT, _FIRST_STRANGER, _VOTE_WEIGHT = 4, 64, 40, 4.5
 
 
 def principal_lines(lines: Lines) -> tuple[Lines, Floats]:
@@ -104,9 +104,12 @@ def _candidates(song: Song) -> list[Proposal]:
     if not (direction := _direction(song)):
         return []
     own = Lines.of(song)
-    count = min(max(_affordable(own), 100), 700)
-    grams = {view.name: view.grams(view.words(own)) for view in (INTERVALS, MOVES, BEATS, DOWNBEATS)}
-    return [ByGrams(grams, count), ByVector(VECTOR.name, [direction], count)]
+    count = min(max(_affordable(own), 100), 450)
+    grams = {view.name: view.grams(view.words(own)) for view in (MOVES, BEATS, DOWNBEATS)}
+    # Its short n-grams would mostly bring long pieces, which have them all.
+    runs = INTERVALS.grams(INTERVALS.words(own))
+    grams[INTERVALS.name] = [run for run in runs if len(run) == INTERVALS.longest] or runs
+    return [ByGrams(grams, min(count, 200)), ByVector(VECTOR.name, [direction], count)]
 
 
 def _with_votes(song: Song, others: Lines, scores: Floats) -> Floats:
