@@ -10,12 +10,15 @@ from modulo7 import progress
 from modulo7.cli import options
 from modulo7.cli.collection import print_report
 from modulo7.cli.hits import print_results, print_stream
+from modulo7.cli.raga_queries import print_ranking
 from modulo7.errors import Modulo7Error
 
 _SQL = "select * where satb is true and scale = minor order by sadness_index desc limit 5"
 _TEXT = "bach freude"
 _TUNE = "A4 A4 G4 F4 E4 D4 A4 B4 C5 A4 D5 C#5 D5"
 _TITLE = "sailors hornpipe"
+_RAGA = "Bhoopali"
+_SARGAM = "G m d d P G m r r S"
 _HITS = 5
 
 
@@ -49,6 +52,10 @@ def demo(db: str, url: str | None, style: str) -> None:
         song = library.search(_TITLE, limit=1)[0].id
         announce("similar", song)
         print_results(style, library.similar(song, limit=_HITS))
+        announce("raga", "similar", _RAGA)
+        print_ranking(style, library.ragas.similar(_RAGA, limit=_HITS))
+        announce("raga", "identify", _SARGAM)
+        print_ranking(style, library.ragas.identify(_SARGAM, limit=_HITS))
 
 
 COMMANDS = [demo]

@@ -1,10 +1,17 @@
 """`Library.ragas`. What a call does not need, it does not import."""
 
+from typing import TYPE_CHECKING
+
 from modulo7.cluster.database import Database
 from modulo7.errors import UsageError
 from modulo7.music.raga_names import name_key, nearest_name
 from modulo7.ragas.repertoire import Repertoire
 from modulo7.ragas.store import RagaStore
+from modulo7.search.documents import stored_song
+from modulo7.search.results import Results
+
+if TYPE_CHECKING:
+    from modulo7.ragas.queries import Music, Report
 
 
 class Ragas:
@@ -26,3 +33,45 @@ class Ragas:
         nearest = nearest_name(name, (one.raga.name for one in known))
         advice = f"Did you mean '{nearest}'?" if nearest else "`modulo7 raga list` names them all."
         raise UsageError(f"There is no raga {name[:100]!r}. {advice}")
+
+    def similar(self, name: str, by: str | None = None, *, limit: int = 10) -> Results:
+        """Find the ragas most like one. Each hit's fields say what it `shares` and how it `differs`."""
+        from modulo7.ragas import methods, queries
+
+        method, wanted, known = methods.method_named(by), self.find(name), self.repertoires()
+        return queries.similar(
+            wanted, known, method.similarities(known)[known.index(wanted)], method.name, limit
+        )
+
+    def identify(
+        self, music: "Music", dialect: str | None = None, *, sa: str | int | None = None, limit: int = 10
+    ) -> Results:
+        """Rank the known ragas by the chance that some music is in each.
+
+        Args:
+            music: Sargam, a stored song's id, a `Song`, or the `Path` of a file, whose first song is taken.
+            dialect: The sargam's dialect, where that is in doubt.
+            sa: Sa in MIDI or staff notation, such as "D", "C#4" or 61. The default is to find it.
+            limit: The most ragas to return.
+        """
+        from modulo7.ragas import queries
+
+        given = queries.given(music, dialect, lambda song_id: stored_song(self._database, song_id))
+        return queries.identify(given, self.repertoires(), sa, limit)
+
+    def check(
+        self,
+        music: "Music",
+        raga: str | None = None,
+        *,
+        dialect: str | None = None,
+        sa: str | int | None = None,
+    ) -> "Report":
+        """Find what is foreign to a raga, by default the composition's own. The rest is as in `identify`."""
+        from modulo7.ragas import queries
+
+        given = queries.given(music, dialect, lambda song_id: stored_song(self._database, song_id))
+        filed = (one.raga.name for one in self.repertoires() if any(c.id == music for c in one.compositions))
+        if not (name := raga or next(filed, None) or (given.song and given.song.metadata.get("raga"))):
+            raise UsageError("The music names no raga. Give one with --raga; `raga identify` suggests some.")
+        return queries.check(given, self.find(name), sa)

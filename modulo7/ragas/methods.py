@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from modulo7.errors import UsageError, did_you_mean
 from modulo7.music.raga import Phrase
 from modulo7.ragas import identification, similarity
 from modulo7.ragas.repertoire import Repertoire
@@ -38,3 +39,11 @@ METHODS: dict[str, Method] = {
         Method("note_set", "The bare set of notes", similarity.scale_similarities),
     )
 }
+
+
+def method_named(name: str | None) -> Method:
+    """Return a method by its name, or the default."""
+    if found := METHODS.get((name or DEFAULT).casefold().replace("-", "_")):
+        return found
+    advice = did_you_mean(name or "", METHODS)
+    raise UsageError(f"There is no method {name!r}.{advice} The methods are {', '.join(METHODS)}.")
