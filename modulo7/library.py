@@ -14,8 +14,11 @@ from modulo7.limits import COPY_THRESHOLD
 from modulo7.music import Song
 from modulo7.plugins.contracts import Measure
 from modulo7.plugins.registry import installed
-from modulo7.query_translator import parse_search, parse_sql, select_body
+from modulo7.query_translator import parse_sql, select_body
+from modulo7.query_translator.ragas import parse_raga_sql, selects_ragas
 from modulo7.query_translator.tree import Select
+from modulo7.ragas.queries import raga_body, search, select_ragas
+from modulo7.ragas.store import RagaStore
 from modulo7.schema import Schema, installed_schema
 from modulo7.search.columns import with_columns
 from modulo7.search.conditions import Resolver, filter_of
@@ -74,6 +77,7 @@ class Library:
         collection: str | None = None,
         metadata: AnyPath | None = None,
         prune: bool = False,
+        dialect: str | None = None,
     ) -> "IndexReport":
         """Index files and folders, reading only what has changed.
 
@@ -82,6 +86,7 @@ class Library:
             collection: The name that the songs' ids are made from. The default is the folder's.
             metadata: A CSV or TSV catalogue to attach to the database's songs. It needs no paths.
             prune: Remove the songs whose files have been deleted from these folders.
+            dialect: How to read sargam, where that is in doubt. Changing it reads those files again.
         """
         from modulo7.indexer.catalogue import attach_catalogue
         from modulo7.indexer.catalogue_file import read_catalogue
@@ -92,7 +97,7 @@ class Library:
         # Read first, so that a bad catalogue is refused before a long run.
         catalogue = None if metadata is None else read_catalogue(metadata)
         only_catalogue = catalogue and not (named or collection or prune)
-        report = IndexReport() if only_catalogue else index(self._database, named, collection, prune)
+        report = IndexReport() if only_catalogue else index(self._database, named, collection, prune, dialect)
         if catalogue:
             attach_catalogue(self._database, catalogue, report)
         return report
@@ -146,9 +151,8 @@ class Library:
             raise UsageError("An archive is a file that ends in .avro. For MIDI or MusicXML, name one song.")
         if query is None:
             self._database.state()
-            return archive(
-                matching(self._database.songs, filter_of(self._database, where)), path, force=force
-            )
+            songs = matching(self._database.songs, filter_of(self._database, where))
+            return archive(songs, path, force=force, trained=() if where else self._database.trained.all())
         if where is not None:
             raise UsageError("Give a condition or a query, not both.")
         if (stream := self.stream(query)).kind != "songs":
@@ -180,7 +184,10 @@ class Library:
         return find_duplicates(self._database, filter_of(self._database, where), threshold)
 
     def _parse(self, query: str, *, start_node: bool = True) -> tuple[Database, Select]:
-        select = with_columns(parse_sql, query, self._database, start_node=start_node)
+        if selects_ragas(query):
+            select = parse_raga_sql(query)
+        else:
+            select = with_columns(parse_sql, query, self._database, start_node=start_node)
         if select.database is None or select.database.lower() == self._database.name:
             return self._database, select
         return Database(self._connection, select.database), select
@@ -191,7 +198,12 @@ class Library:
         if limit is not None and limit >= 0 and (select.limit is None or limit < select.limit):
             select = replace(select, limit=limit)
         try:
-            return run_select(database, select, query)
+            if not select.ragas:
+                return run_select(database, select, query)
+            if database is self._database:
+                return select_ragas(self.ragas.store, select)
+            database.state()
+            return select_ragas(RagaStore(database), select)
         except NoSuchDatabaseError as error:
             raise QueryError(str(error), query, select.database_span) from None
 
@@ -203,14 +215,14 @@ class Library:
     def translate(self, query: str) -> dict[str, Any]:
         """Return the OpenSearch request for some SQL. Only `similar to` needs a server."""
         database, select = self._parse(query, start_node=False)
+        if select.ragas:
+            return raga_body(select)
         return select_body(select, installed_schema(), Resolver(database, query, select))
 
     def search(self, text: str, *, limit: int = 10) -> Results:
-        """Search titles, composers, file names and lyrics by words, "phrases" and `field:value` filters."""
+        """Search titles, composers, file names, lyrics and ragas by words, "phrases" and `field:value`."""
         schema = self._database.schema(start_node=True) if ":" in text else installed_schema()
-        select = Select(where=parse_search(text, schema), limit=checked_limit(limit))
-        stream = run_select(self._database, select, text)
-        return Results(list(stream.hits), stream.total)
+        return search(self._database, self.ragas.store, text, schema, checked_limit(limit))
 
     def melody(
         self,
@@ -225,6 +237,7 @@ class Library:
         inverted: bool = False,
         rhythm_only: bool = False,
         every: bool = False,
+        dialect: str | None = None,
     ) -> Results:
         """Find a typed tune in any key and any voice, despite wrong notes.
 
@@ -239,9 +252,12 @@ class Library:
             inverted: Seek the tune upside down.
             rhythm_only: Ignore the pitches.
             every: List each song's occurrences in `hit.matches`.
+            dialect: The tune is sargam, in this dialect.
         """
         options = MelodyOptions(exact, at_start, in_key, inverted, rhythm_only, every)
-        return find_melody(self._database, tune, notation, filter_of(self._database, where), limit, options)
+        return find_melody(
+            self._database, tune, notation, filter_of(self._database, where), limit, options, dialect
+        )
 
     def similar(
         self,

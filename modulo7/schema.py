@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from modulo7.errors import PluginError
 from modulo7.music import Song
+from modulo7.music.raga_names import canonical_name
+from modulo7.music.tala import canonical_tala
 from modulo7.plugins.contracts import Feature, FeatureType
 from modulo7.plugins.registry import installed
 
@@ -21,7 +23,7 @@ ORIGIN, GRAMS, VECTORS, LINES, SIZES, SONG, COLUMN_TYPES = INTERNAL
 # A catalogue's columns are attached to a song under the first name, and indexed under the second.
 CATALOGUE, COLUMNS = "catalogue", "catalogue_columns"
 # The fields that a column of the same name fills.
-OVERRIDABLE = ("title", "composer", "artist", "year", "genres", "tags")
+OVERRIDABLE = ("title", "composer", "artist", "year", "genres", "tags", "raga", "tala")
 # Words of queries and of printed hits.
 _RESERVED = ("score", "match", "count", "melody", "similar", "not", "where", COLUMNS, *INTERNAL)
 
@@ -45,6 +47,7 @@ class Field:
     case or accents, and `text` also under `words`. A `long` text has only `words`: it can be
     searched and tested for null, but not compared, sorted or grouped. A `multiple` field holds a list.
     A `column` comes from a catalogue, and is indexed as every type, so that its own can change.
+    A keyword with many spellings is stored and sought in its `canonical` one.
     """
 
     name: str
@@ -56,6 +59,7 @@ class Field:
     long: bool = False
     multiple: bool = False
     column: bool = False
+    canonical: Callable[[str], str] | None = None
 
     @property
     def path(self) -> str:
@@ -112,6 +116,14 @@ def _listed(song: Song, attached: Mapping[str, Any], name: str) -> list[str]:
     return list(dict.fromkeys(part[:MAX_KEYWORD_CHARACTERS] for part in parts if part))
 
 
+def _spelled(name: str, description: str, alias: str, canonical: Callable[[str], str]) -> Derived:
+    def compute(song: Song, attached: Mapping[str, Any]) -> str | None:
+        stated = _stated(song, attached, name)[:MAX_KEYWORD_CHARACTERS].strip()
+        return canonical(stated) if stated else None
+
+    return Derived(Field(name, "keyword", description, (alias,), canonical=canonical), compute)
+
+
 DERIVED = (
     Derived(
         Field("year", "integer", "The year, from a catalogue or else the file."),
@@ -127,6 +139,8 @@ DERIVED = (
         Field("tags", "keyword", "The tags, from a catalogue or else the file.", ("tag",), multiple=True),
         lambda song, attached: _listed(song, attached, "tags"),
     ),
+    _spelled("raga", "The raga, from a catalogue or else the file, in any spelling.", "raag", canonical_name),
+    _spelled("tala", "The tala, from a catalogue or else the file, in any spelling.", "taal", canonical_tala),
 )
 
 

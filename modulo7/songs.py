@@ -12,8 +12,10 @@ from modulo7.plugins.reading import read_file
 from modulo7.plugins.registry import installed
 
 
-def read(path: str | os.PathLike[str]) -> list[Song]:
+def read(path: str | os.PathLike[str], dialect: str | None = None) -> list[Song]:
     """Return the songs of a file. A bad tune in a book is left out with a warning.
+
+    `dialect` says how to read sargam, where that is in doubt.
 
     Raises:
         ReadError: If no song can be read.
@@ -22,7 +24,7 @@ def read(path: str | os.PathLike[str]) -> list[Song]:
         from modulo7.exporting.archive import read_songs
 
         return read_songs(path)
-    songs, errors = read_file(path)
+    songs, errors = read_file(path, dialect)
     for error in errors:
         warnings.warn(str(error), stacklevel=2)
     return songs

@@ -37,6 +37,7 @@ def print_report(style: str, report: "IndexReport") -> None:
 )
 @click.option("--metadata", metavar="CSV", help="A catalogue whose columns to attach. Needs no PATH.")
 @click.option("--prune", is_flag=True, help="Remove the songs whose files have been deleted.")
+@options.dialect
 @options.with_library
 def index(
     library: "Library",
@@ -44,10 +45,11 @@ def index(
     collection: str | None,
     metadata: str | None,
     prune: bool,
+    dialect: str | None,
     style: str,
 ) -> None:
     """Index files and folders. Exits with 1 if any file could not be read; the others are stored."""
-    report = library.index(paths, collection=collection, metadata=metadata, prune=prune)
+    report = library.index(paths, collection=collection, metadata=metadata, prune=prune, dialect=dialect)
     print_report(style, report)
     if report.failed:
         sys.exit(1)

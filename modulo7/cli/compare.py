@@ -61,6 +61,7 @@ def _print_alignment(style: str, one: "Song", other: "Song", scores: dict[str, f
 @click.argument("songs", metavar="ID|FILE ID|FILE", nargs=2)
 @click.option("--by", metavar="MEASURE", help="One measure.  [default: all, or smith_waterman with --align]")
 @click.option("--align", "aligning", is_flag=True, help="Show the most alike stretches note by note.")
+@options.with_dialect
 @options.with_library
 def compare(library: "Library", songs: tuple[str, ...], by: str | None, aligning: bool, style: str) -> None:
     """Score two songs against each other, from 0 to 1. FILE#3 is a book's third tune."""

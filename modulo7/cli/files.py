@@ -31,8 +31,9 @@ def _print_song(song: dict[str, Any]) -> None:
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@options.dialect
 @options.with_library
-def inspect(_: "Library", files: tuple[str, ...], style: str) -> None:
+def inspect(_: "Library", files: tuple[str, ...], dialect: str | None, style: str) -> None:
     """Show how files are read: their metadata, features and notes."""
     from modulo7.plugins.reading import read_file
     from modulo7.songs import describe
@@ -41,7 +42,7 @@ def inspect(_: "Library", files: tuple[str, ...], style: str) -> None:
     errors: list[ReadError] = []
     for file in files:
         try:
-            songs, bad_songs = read_file(file)
+            songs, bad_songs = read_file(file, dialect)
         except ReadError as error:
             songs, bad_songs = [], [error]
         described += map(describe, songs)

@@ -27,9 +27,24 @@ output_format = click.option(
 url = click.option("--url", metavar="URL", help="An OpenSearch cluster.  [default: a local node]")
 limit = click.option("--limit", type=int, default=10, show_default=True, help="The most hits to show.")
 where = click.option("--where", metavar="CONDITION", help="Only songs that meet this SQL condition.")
+dialect = click.option("--dialect", metavar="NAME", help="How to read sargam, where that is in doubt.")
 measure = click.option(
     "--by", metavar="MEASURE", help="The measure; `modulo7 fields` lists them.  [default: melody]"
 )
+
+
+def with_dialect(command: Command) -> Command:
+    """Add `--dialect`, for all the sargam that the command reads in this process."""
+
+    @dialect
+    @wraps(command)
+    def run(*library: Any, dialect: str | None, **arguments: Any) -> None:
+        from modulo7.plugins.notations.sargam import using_dialect
+
+        with using_dialect(dialect):
+            command(*library, **arguments)
+
+    return run
 
 
 def with_library(command: Command) -> Command:

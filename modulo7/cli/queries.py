@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("query", nargs=-1)
+@options.with_dialect
 @options.with_library
 def sql(library: "Library", query: tuple[str, ...], style: str) -> None:
     """Ask in Modulo7 SQL. With no query, open a prompt or run the statements piped in.
@@ -55,6 +56,7 @@ def search(library: "Library", text: tuple[str, ...], limit: int, style: str) ->
 @click.command(context_settings=options.FREE_TEXT)
 @click.argument("tune", nargs=-1, required=True)
 @click.option("--notation", metavar="NAME", help="How to read the tune, where that is in doubt.")
+@options.dialect
 @click.option("--exact", is_flag=True, help="Allow no mistakes, and count every song that has the tune.")
 @click.option("--at-start", is_flag=True, help="Only where a voice begins with the tune.")
 @click.option("--in-key", is_flag=True, help="Only in the key as typed, in any octave.")
@@ -71,6 +73,7 @@ def melody(
     library: "Library",
     tune: tuple[str, ...],
     notation: str | None,
+    dialect: str | None,
     where: str | None,
     limit: int,
     unlimited: bool,
@@ -83,7 +86,10 @@ def melody(
     """
     text = options.free_text(tune)
     print_results(
-        style, library.melody(text, notation, where=where, limit=None if unlimited else limit, **how)
+        style,
+        library.melody(
+            text, notation, where=where, limit=None if unlimited else limit, dialect=dialect, **how
+        ),
     )
 
 
@@ -92,6 +98,7 @@ def melody(
 @options.measure
 @options.where
 @options.limit
+@options.with_dialect
 @options.with_library
 def similar(library: "Library", song: str, by: str | None, where: str | None, limit: int, style: str) -> None:
     """Find more songs like a stored one, or like a file. FILE#3 is a book's third tune."""

@@ -1,25 +1,20 @@
 """Reading a catalogue: a CSV or TSV file as spreadsheets and people save it."""
 
-import csv
-import io
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from modulo7 import limits
 from modulo7.errors import UsageError
 from modulo7.indexer.report import Unmatched
-from modulo7.plugins.readers.text import decode
+from modulo7.plugins.readers.table import find_header, plain_text, records
 from modulo7.plugins.reading import printable
 from modulo7.schema import OVERRIDABLE, column_name, installed_schema, squeeze
 
-_SEPARATORS = ",;\t|"
-_ROWS_ABOVE_HEADER = 100
 _LONGEST_NAME = 60
 _PATHS = ("path", "filepath", "fullpath", "relativepath", "pathname")
 _FILES = ("filename", "file")
@@ -58,36 +53,19 @@ def _snake_case(header: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", header.lower()))[:_LONGEST_NAME].rstrip("_")
 
 
-def _records(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row that is not empty, with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for record in reader:
-            if any(cells := [cell.strip() for cell in record]):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if strict:
-            raise ValueError(f"line {line} has a stray or unclosed quote, or a huge cell ({error})") from None
+def _is_header(cells: list[str]) -> bool:
+    """Ask for a column that names the song, and another."""
+    names = [squeeze(_snake_case(cell)) for cell in cells]
+    # In a title row such as "File:;songs.xlsx", the colon marks a label.
+    keys = {name for name, cell in zip(names, cells, strict=True) if not cell.endswith(":")}
+    return sum(map(bool, names)) > 1 and bool(keys & {*_PATHS, *_FILES, "songid", "id"})
 
 
-def _find_header(text: str) -> tuple[str, int]:
-    """Return the separator and the header's line: the first that names a song's column and another."""
-    stated = re.match(r'"?sep=(.)', text, re.IGNORECASE)
-    found = []
-    for separator in stated[1] if stated else _SEPARATORS:
-        for line, cells in islice(_records(text, separator, strict=False), _ROWS_ABOVE_HEADER):
-            names = [squeeze(_snake_case(cell)) for cell in cells]
-            # In a title row such as "File:;songs.xlsx", the colon marks a label.
-            keys = {name for name, cell in zip(names, cells, strict=True) if not cell.endswith(":")}
-            if sum(map(bool, names)) > 1 and keys & {*_PATHS, *_FILES, "songid", "id"}:
-                found.append((line, -len(cells), separator))
-                break
-    if not found:
-        raise ValueError("it has no header with a column named path, file or song_id, and at least one other")
-    line, _, separator = min(found)
-    return separator, line
+def _sound_records(text: str, separator: str, start: int) -> Iterator[tuple[int, list[str]]]:
+    for line, cells in records(text, separator, start):
+        if isinstance(cells, ValueError):
+            raise cells
+        yield line, cells
 
 
 def _name_columns(headers: dict[int, str], notes: list[str]) -> list[str]:
@@ -118,16 +96,16 @@ def _file_of(path: str, name: str) -> str:
 
 
 def _parse(path: Path, text: str) -> Catalogue:
-    separator, start = _find_header(text)
+    if not (found := find_header(text, _is_header)):
+        raise ValueError("it has no header with a column named path, file or song_id, and at least one other")
+    separator, start = found
     catalogue = Catalogue(path, separator)
-    # Title rows are free text, in which a quote means nothing.
-    below = "\n" * (start - 1) + text.split("\n", start - 1)[-1]
-    records = _records(below, separator, strict=True)
-    _, header = next(records)
+    below = _sound_records(text, separator, start)
+    _, header = next(below)
     if len(header) > limits.MAX_CATALOGUE_COLUMNS * 10:
         raise ValueError(f"it has more than the limit of {limits.MAX_CATALOGUE_COLUMNS} columns")
     table = []
-    for rows, (line, cells) in enumerate(records):
+    for rows, (line, cells) in enumerate(below):
         if rows == limits.MAX_CATALOGUE_ROWS:
             raise ValueError(f"it has more than the limit of {limits.MAX_CATALOGUE_ROWS:,} rows")
         if any(cells[len(header) :]):
@@ -171,8 +149,7 @@ def read_catalogue(name: str | os.PathLike[str]) -> Catalogue:
             raise ValueError(f"it is larger than the limit of {limits.MAX_FILE_BYTES // 2**20} MB")
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise ValueError("it is a workbook; save it as CSV")
-        text = unicodedata.normalize("NFC", decode(data)).removeprefix("\ufeff").removesuffix("\x1a")
-        return _parse(path, re.sub("\r\n?", "\n", text).replace("\0", ""))
+        return _parse(path, plain_text(data))
     except (OSError, ValueError) as error:
         reason = str(error.strerror).lower() if isinstance(error, OSError) else error
         raise UsageError(f"Cannot read the catalogue {printable(path)}: {reason}.") from None

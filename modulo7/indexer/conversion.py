@@ -62,7 +62,7 @@ def convert(file: SourceFile, dialect: VectorDialect) -> Converted:
             return Converted()
         with as_read_error():
             content = file_digest(file.path)
-        entries = read_with(reader, file.path)
+        entries = read_with(reader, file.path, file.dialect)
     except ReadError as error:
         return Converted(failure=str(error))
     joined = 0

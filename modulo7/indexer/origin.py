@@ -87,6 +87,7 @@ class SourceFile:
         site: Its folder, as `pruning.site_of` describes it.
         companions: The lyrics files of the same name.
         earlier: Its stored songs, if any of them has attachments.
+        dialect: How to read its sargam, if the user has said.
     """
 
     path: Path
@@ -96,6 +97,7 @@ class SourceFile:
     site: str = ""
     companions: tuple["SourceFile", ...] = ()
     earlier: tuple[Bequest, ...] = ()
+    dialect: str | None = None
 
     @cached_property
     def key(self) -> str:
@@ -107,7 +109,8 @@ class SourceFile:
     @property
     def seen(self) -> str:
         """Changes whenever the file should be read again."""
-        return _hash_of(self.path, self.size, self.modified, _release(), *(c.seen for c in self.companions))
+        besides = filter(None, (self.dialect, *(companion.seen for companion in self.companions)))
+        return _hash_of(self.path, self.size, self.modified, _release(), *besides)
 
     @property
     def shown(self) -> str:

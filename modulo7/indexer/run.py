@@ -21,7 +21,8 @@ from modulo7.indexer.store import Store
 from modulo7.indexer.walk import distinct_paths, walk
 from modulo7.indexer.workers import Workers
 from modulo7.plugins.companions import namesakes
-from modulo7.plugins.reading import not_music, printable, readers_for
+from modulo7.plugins.notations.sargam.dialects import dialect_named
+from modulo7.plugins.reading import may_hold_sargam, not_music, printable, readers_for
 
 _FILES_PER_LOOKUP = 500
 _MOST_HELD_BACK = 5_000
@@ -50,9 +51,11 @@ def _count_files(paths: list[Path]) -> int:
 
 
 class _Run:
-    def __init__(self, database: Database, paths: list[Path], collection: str | None) -> None:
+    def __init__(
+        self, database: Database, paths: list[Path], collection: str | None, sargam_dialect: str | None
+    ) -> None:
         dialect = database.open_for_writing().dialect
-        self.report = IndexReport()
+        self.report, self._sargam_dialect = IndexReport(), sargam_dialect
         self._songs, self._paths, self._name = database.songs, paths, collection
         self._named_files = {path for path in paths if not path.is_dir()}
         # An interrupted run may have left songs that searches cannot see yet.
@@ -122,7 +125,8 @@ class _Run:
             self.report.failed.append(Failure(printable(path), str(error.strerror).lower()))
             self._bar.update()
             return None
-        return SourceFile(path, collection, status.st_size, status.st_mtime_ns, site)
+        dialect = self._sargam_dialect if self._sargam_dialect and may_hold_sargam(path.name) else None
+        return SourceFile(path, collection, status.st_size, status.st_mtime_ns, site, dialect=dialect)
 
     def _queue(self, file: SourceFile) -> None:
         self._waiting.append(file)
@@ -162,7 +166,11 @@ class _Run:
 
 
 def index(
-    database: Database, paths: Iterable[str | os.PathLike[str]], collection: str | None, prune: bool
+    database: Database,
+    paths: Iterable[str | os.PathLike[str]],
+    collection: str | None,
+    prune: bool,
+    dialect: str | None = None,
 ) -> IndexReport:
     """Index files and folders."""
     named = list(paths)
@@ -176,7 +184,7 @@ def index(
         raise UsageError("Name at least one file or folder to index.")
     if collection and len({path if path.is_dir() else path.parent for path in found}) > 1:
         raise UsageError("A collection's name can be given to only one folder at a time.")
-    run = _Run(database, found, collection)
+    run = _Run(database, found, collection, dialect_named(dialect).name if dialect else None)
     report = run.finish()
     for top, walked in run.walked if prune else ():
         prune_folder(database.songs, top, walked, report)

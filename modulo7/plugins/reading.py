@@ -10,6 +10,7 @@ from pathlib import Path
 from modulo7.errors import Modulo7Error, ReadError
 from modulo7.music import Song
 from modulo7.plugins.contracts import Reader
+from modulo7.plugins.notations.sargam import using_dialect
 from modulo7.plugins.registry import installed
 
 
@@ -39,6 +40,11 @@ def readers_for(name: str) -> list[Reader]:
     return [reader for reader in installed().readers if lowered.endswith(reader.suffixes)]
 
 
+def may_hold_sargam(name: str) -> bool:
+    """Tell by a file's name whether a dialect could change how it is read."""
+    return any(reader.source in ("bandish", "zip") for reader in readers_for(name))
+
+
 def choose_reader(path: Path) -> Reader | None:
     """Return the reader that claims a file, or None if the file is not music."""
     with as_read_error():
@@ -59,10 +65,10 @@ def not_music(path: Path) -> ReadError:
     return ReadError(f"no reader takes this kind of file; the known ones are {' '.join(suffixes)}")
 
 
-def read_with(reader: Reader, path: Path) -> list[Song | ReadError]:
+def read_with(reader: Reader, path: Path, dialect: str | None = None) -> list[Song | ReadError]:
     """Return the file's songs, with an error in the place of each bad one."""
     shown = Path(printable(path))
-    with as_read_error():
+    with using_dialect(dialect), as_read_error():
         entries = [
             entry
             if isinstance(entry, ReadError)
@@ -80,13 +86,13 @@ def read_with(reader: Reader, path: Path) -> list[Song | ReadError]:
     return entries
 
 
-def read_file(path: str | os.PathLike[str]) -> tuple[list[Song], list[ReadError]]:
+def read_file(path: str | os.PathLike[str], dialect: str | None = None) -> tuple[list[Song], list[ReadError]]:
     """Return a file's songs and the errors of its bad ones. Every message names the file."""
     file = Path(path).expanduser()
     try:
         if (reader := choose_reader(file)) is None:
             raise not_music(file)
-        entries = read_with(reader, file)
+        entries = read_with(reader, file, dialect)
         if not (songs := [entry for entry in entries if isinstance(entry, Song)]):
             raise ReadError(str(entries[0]))
     except ReadError as error:

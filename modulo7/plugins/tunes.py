@@ -3,10 +3,12 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from modulo7.errors import QueryError
+from modulo7.errors import QueryError, UsageError
 from modulo7.limits import MAX_QUERY_CHARACTERS
 from modulo7.matching.pattern import Pattern
 from modulo7.plugins.notations.guarded import GuardedNotation
+from modulo7.plugins.notations.sargam import tune as sargam
+from modulo7.plugins.notations.sargam import using_dialect
 from modulo7.plugins.registry import installed
 
 PREFERRED = "notes"
@@ -17,19 +19,24 @@ class Reading(NamedTuple):
 
     notation: str
     pattern: Pattern
+    shown: str = ""
 
     def __str__(self) -> str:
-        return f"{self.notation}: {self.pattern}"
+        return self.shown or f"{self.notation}: {self.pattern}"
 
 
-def read_tune(text: str, notation: str | None = None) -> Reading:
-    """Read a tune. Note names win; other readings must agree with each other."""
+def read_tune(text: str, notation: str | None = None, dialect: str | None = None) -> Reading:
+    """Read a tune. Note names win, and then sargam; other readings must agree with each other."""
     if len(text) > MAX_QUERY_CHARACTERS:
         raise QueryError(f"The tune has {len(text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}.")
     text = text.removeprefix("\ufeff")
     registry = installed()
-    if notation:
-        chosen = registry.notation(notation)
+    if notation or dialect:
+        chosen = registry.notation(notation or sargam.NAME)
+        if chosen.name == sargam.NAME:
+            return _as_sargam(text, dialect)
+        if dialect:
+            raise UsageError(f"Only sargam has dialects, not the notation {chosen.name}.")
         return Reading(chosen.name, chosen.parse(text))
     readings, mistakes = [], []
     for other in sorted(registry.notations.values(), key=lambda other: other.name != PREFERRED):
@@ -43,12 +50,19 @@ def read_tune(text: str, notation: str | None = None) -> Reading:
             mistakes.append(error)
         if other.name == PREFERRED and (readings or mistakes[0].span is None):
             break
+        if other.name == PREFERRED and sargam.is_certain(text):
+            return _as_sargam(text)
     if not readings:
         raise max(mistakes, key=_progress)
     if len({_search(reading.pattern) for reading in readings}) > 1:
         listed = "".join(f"\n  {reading}" for reading in readings)
         raise QueryError(f"The tune can be read in more than one way. Choose with --notation:{listed}")
     return readings[0]
+
+
+def _as_sargam(text: str, dialect: str | None = None) -> Reading:
+    with using_dialect(dialect):
+        return Reading(sargam.NAME, sargam.parse(text), sargam.describe(text))
 
 
 def _progress(error: QueryError) -> int:

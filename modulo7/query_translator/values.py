@@ -47,7 +47,7 @@ def read_value(text: str, field: Field, schema: Schema) -> Value | None:
         return Key.parse(" ".join(text.split()))
     if names := known_values(field, schema):
         return find_name(text, names)
-    return unicodedata.normalize("NFC", text)
+    return (field.canonical or str)(unicodedata.normalize("NFC", text))
 
 
 def why_not_a_value(text: str, field: Field, schema: Schema) -> str:

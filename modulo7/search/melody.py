@@ -129,9 +129,10 @@ def find_melody(
     where: Json,
     limit: int | None,
     options: MelodyOptions,
+    dialect: str | None = None,
 ) -> Results:
     """Rank the songs that pass a filter by how well one of their lines holds a tune."""
-    reading = read_tune(text, notation)
+    reading = read_tune(text, notation, dialect)
     search = FragmentSearch(options.applied_to(reading.pattern), options.at_start, options.in_key)
     if options.exact:
         results = _exactly(database, search, where, limit, options.every)

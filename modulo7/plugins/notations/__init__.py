@@ -3,6 +3,7 @@
 from modulo7.plugins.contracts import Notation
 from modulo7.plugins.notations import fragments, intervals, midi, note_names, pae, parsons, rhythm, scales
 from modulo7.plugins.notations.guarded import GuardedNotation
+from modulo7.plugins.notations.sargam import tune as sargam
 
 PLUGINS = [
     GuardedNotation("notes", "C4 D4 E4 C4", note_names.parse, note_names.claims),
@@ -13,6 +14,7 @@ PLUGINS = [
     GuardedNotation("pae", "'4C8DE/2C", pae.parse, pae.claims),
     Notation("degrees", "1 2 b3 5, 1", scales.parse_degrees),
     Notation("solfege", "do re mi do", scales.parse_solfege),
+    GuardedNotation(sargam.NAME, "S R G m P", sargam.parse, sargam.claims),
     GuardedNotation("parsons", "*UUD", parsons.parse, parsons.claims),
     GuardedNotation("rhythm", "1 1/2 1/2 2", rhythm.parse, rhythm.claims),
 ]

@@ -31,6 +31,15 @@ PLUGINS = [
     Reader(
         "musicxml", (".xml",), deferred(f"{_HERE}.musicxml:read"), claims=deferred(f"{_HERE}.musicxml:claims")
     ),
+    Reader("bandish", (".bandish", ".sargam"), deferred(f"{_HERE}.bandish:read")),
+    Reader(
+        "bandish",
+        (".txt", ".csv", ".tsv"),
+        deferred(f"{_HERE}.bandish:read"),
+        deferred(f"{_HERE}.bandish:claims"),
+        80,
+    ),
+    Reader("bandish", (".xml",), deferred(f"{_HERE}.sangeet:read"), deferred(f"{_HERE}.sangeet:claims")),
     Reader("lyrics", (".lrc",), deferred(f"{_HERE}.lyrics:read"), max_bytes=MAX_LYRICS_BYTES),
     Reader(
         "lyrics", (".txt",), deferred(f"{_HERE}.lyrics:read"), deferred(f"{_HERE}.lyrics:claims"), priority=90

@@ -56,9 +56,12 @@ def has_usual_case(text: str) -> bool:
 
 
 def _letters(
-    name: str, example: str, letters: dict[str, int], form: str, *, likely: bool = True, **signs: object
+    name: str, example: str, letters: dict[str, int], form: str, *, telltale: str = "", **signs: object
 ) -> Dialect:
-    """Declare a dialect whose `form` has % for the letter, and the groups `low` and `high` for marks."""
+    """Declare a dialect whose `form` has % for the letter, and the groups `low` and `high` for marks.
+
+    It is guessed only for text that has its `telltale`.
+    """
 
     def spell(note: re.Match[str]) -> int:
         marks = note.groupdict("")
@@ -66,14 +69,16 @@ def _letters(
         return letters[note["letter"]] + 12 * (up - len(marks.get("low", "")))
 
     def is_likely(text: str) -> bool:
-        return likely and (letters is _INVERTED or has_usual_case(text) or text.islower())
+        fits_case = letters is _INVERTED or has_usual_case(text) or text.islower()
+        return fits_case and bool(re.search(telltale, text))
 
     note = re.compile(form.replace("%", f"(?P<letter>[{''.join(letters)}])"))
     return Dialect(name, example, note, lambda _: spell, is_likely, **signs)  # type: ignore[arg-type]
 
 
+QUALIFIERS = "komal|t(?:i|ee)vra|shudd?ha?|mandra|madhya|taa?r"
 _SYLLABLE = re.compile(
-    r"(?P<before>(?:(?:komal|t(?:i|ee)vra|shudd?ha?|mandra|madhya|taa?r)[ -]+){0,2})(?P<low>['.,]?)(?P<line>_?)"
+    rf"(?P<before>(?:(?:{QUALIFIERS})[ -]+){{0,2}})(?P<low>['.,]?)(?P<line>_?)"
     r"(?P<name>saa?|r(?:ee?|i)|gaa?|maa?|paa?|dh?aa?|n(?:i|ee))"
     r"(?P<after> ?\((?:k|t|komal|t(?:i|ee)vra)\)|[#♯♭])?(?P<high>'?)",
     re.IGNORECASE,
@@ -119,8 +124,8 @@ _LATIN = dict(zip("सरगमपधन", "srgmpdn", strict=True))
 
 
 def _devanagari(note: re.Match[str]) -> int | None:
-    base, *marks = unicodedata.normalize("NFD", note["letter"] + note["marks"])
-    letter = _LATIN[base]
+    marks = unicodedata.normalize("NFD", note["letter"] + note["marks"])
+    letter = _LATIN[marks[0]]
     komal, tivra = not {"\u0952", "\u0331", "\u0332"}.isdisjoint(marks), "\u0951" in marks
     if (komal and letter not in "rgdn") or (tivra and letter != "m"):
         return None
@@ -171,6 +176,7 @@ _ALL = (
         "nl r g M d n su",
         _INVERTED,
         "%[iA]?(?:(?P<low>l)|(?P<high>u)|(?P<highest>U))?",
+        telltale="[splu]",
         holds={"-": 1, "_": 1},
         kans=("<sup>", "</sup>"),
         ignored=re.compile(r"[\s,qweQWE@#$%^&!~`()]+"),
@@ -185,7 +191,7 @@ _ALL = (
         ignored=re.compile(r"[\s,]+|-(?=[A-Za-z^])"),
     ),
     # Whatever is valid here is valid in the paper's notation, so this must be asked for.
-    _letters("ocean", "NRGmDNS", _OCEAN, "%", likely=False),
+    _letters("ocean", "NRGmDNS", _OCEAN, "%", telltale="(?!)"),
     Dialect("syllables", "'Ni Re Ga tivra Ma Dha Ni SA", _SYLLABLE, _syllables),
     Dialect(
         "cased-syllables",
@@ -218,9 +224,8 @@ def dialect_named(name: str) -> Dialect:
     plain = re.sub("[ _]+", "-", name.strip().lower())
     if found := DIALECTS.get(_ALIASES.get(plain, plain)):
         return found
-    raise UsageError(
-        f"There is no dialect '{name[:40]}'.{did_you_mean(name, DIALECTS)} Choose from: {', '.join(DIALECTS)}."
-    )
+    hint = did_you_mean(name, DIALECTS)
+    raise UsageError(f"There is no dialect '{name[:40]}'.{hint} Choose from: {', '.join(DIALECTS)}.")
 
 
 def chosen_dialect() -> str | None:

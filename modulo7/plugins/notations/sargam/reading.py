@@ -61,7 +61,7 @@ def read_sargam(
         QueryError: If no dialect fits, or several do and they differ.
     """
     text, named = tidy(text), dialect or chosen_dialect()
-    tried = [dialect_named(named)] if named else (d for d in DIALECTS.values() if d.likely(f"{text} {scale}"))
+    tried = [dialect_named(named)] if named else (d for d in DIALECTS.values() if d.likely(text))
     readings: dict[Phrase, Sargam] = {}
     mistakes: list[QueryError] = []
     for candidate in tried:
@@ -73,7 +73,7 @@ def read_sargam(
         reading = Sargam(candidate.name, tuple(signs if in_beats else without_hyphens(text, signs)))
         if not reading.swaras:
             raise QueryError('There are no swaras. Write them like "S R G m P".')
-        if candidate.name == PAPER and not scale and _is_as_in_paper(text):
+        if candidate.name == PAPER and _is_as_in_paper(text):
             return reading
         readings.setdefault(reading.swaras, reading)
     if not readings:
