@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 _FILE_NAME = re.compile(r".{0,250}\w\.[a-z]{3,8}")
 
 _music = click.argument("words", metavar="SARGAM|FILE|ID", nargs=-1, required=True)
-_dialect = click.option("--dialect", metavar="NAME", help="The sargam's dialect, where that is in doubt.")
 _sa = click.option(
     "--sa", metavar="NOTE", help="Sa in a MIDI or staff file, such as D or C#4.  [default: found]"
 )
@@ -40,7 +39,9 @@ def _music_of(words: tuple[str, ...], dialect: str | None) -> "Song | Path | str
     from modulo7.plugins.notations.sargam import using_dialect
 
     text = options.free_text(words)
-    if os.path.isfile(text) or os.path.isfile(text.rpartition("#")[0]) or _FILE_NAME.fullmatch(text):
+    # Unlike `Path.is_file`, this does not fail on sargam that is too long for a name.
+    exists = any(map(os.path.isfile, (text, text.rpartition("#")[0])))
+    if exists or _FILE_NAME.fullmatch(text):
         with using_dialect(dialect):
             return options.song_or_id(text)
     return text
@@ -58,7 +59,7 @@ def similar(library: "Library", words: tuple[str, ...], by: str | None, limit: i
 
 @click.command(context_settings=options.FREE_TEXT)
 @_music
-@_dialect
+@options.dialect
 @_sa
 @options.limit
 @options.with_library
@@ -75,7 +76,7 @@ def identify(
 @click.command(context_settings=options.FREE_TEXT)
 @_music
 @click.option("--raga", metavar="NAME", help="The raga.  [default: the one that the composition names]")
-@_dialect
+@options.dialect
 @_sa
 @options.with_library
 def check(

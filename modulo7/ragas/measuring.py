@@ -41,7 +41,7 @@ class Identification(NamedTuple):
     catalogue: Accuracy
 
 
-def _in_turn(
+def in_turn(
     repertoires: Sequence[Repertoire], held_out: Collection[Composition]
 ) -> Iterator[tuple[int, Composition, Repertoire]]:
     """Yield each composition to hold out, between its raga's place and its repertoire without it."""
@@ -72,7 +72,7 @@ def measure_identification(
     held_out: Collection[Composition],
 ) -> Identification:
     """Leave out each composition in turn and identify it. Those not in `held_out` are always learned."""
-    turns = list(_in_turn(repertoires, held_out))
+    turns = list(in_turn(repertoires, held_out))
     counts = Counter(place for place, _, _ in turns)
     eligible = [place for place, count in counts.items() if count >= LEAST_COMPOSITIONS]
     turns = [turn for turn in turns if turn[0] in eligible]
@@ -121,7 +121,7 @@ def measure_check(
     random = np.random.default_rng(seed)
     caught: list[bool] = []
     alarms = []
-    for _, piece, rest in _in_turn(repertoires, held_out):
+    for _, piece, rest in in_turn(repertoires, held_out):
         if not sources(rest):
             continue
         swaras = piece.swaras

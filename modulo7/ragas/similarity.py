@@ -14,7 +14,7 @@ _ONE_SWARA_APART = 0.8
 def _overlaps(counts: Sequence[Floats]) -> Floats:
     """Return the Bhattacharyya coefficient of each two distributions."""
     roots = np.sqrt([shares(one).ravel() for one in counts])
-    return np.minimum(roots @ roots.T, 1.0, dtype=np.float64)
+    return np.asarray(np.minimum(roots @ roots.T, 1.0))
 
 
 def _chief_swaras(repertoire: Repertoire) -> Floats:

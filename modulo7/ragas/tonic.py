@@ -15,8 +15,8 @@ from modulo7.ragas.usage import Floats, shares
 
 # Lengths are in units of the tune's mean note.
 _SHORTEST, _LONGEST = 0.25, 3.0
-# Compositions centre on the middle of the middle octave, give or take a few semitones.
-_CENTRE, _SPREAD = 6, 3
+# Compositions centre on the middle of the middle octave, give or take some semitones.
+_CENTRE, _SPREAD = 6, 1.5
 # Natural logs of the odds for a note being Sa: if it is all the drone, and if it is last and of usual length.
 _DRONE, _FINAL = 24.0, 1.5
 _DRONE_PURITY = 0.8
@@ -82,7 +82,9 @@ def find_sa(tune: Tune, recognise: Recogniser) -> list[tuple[int, float]]:
     candidates = np.array([tune.middle_sa(place) for place in range(12)])
     pitches = np.array(tune.pitches)
     scores = np.array([np.logaddexp.reduce(recognise(pitches - sa, tune.lengths)) for sa in candidates])
-    scores -= ((pitches.mean() - candidates - _CENTRE) / _SPREAD) ** 2 / 2
+    # A short phrase may lie anywhere in the range.
+    spread = np.hypot(_SPREAD, 12 / np.sqrt(len(pitches)))
+    scores -= ((pitches.mean() - candidates - _CENTRE) / spread) ** 2 / 2
     # A drone's other note is most often Pa.
     scores += _DRONE * (tune.drone + np.roll(tune.drone, -7) / 2)
     scores[pitches[-1] % 12] += _FINAL * tune.lengths[-1]

@@ -19,7 +19,7 @@ _LEAST_SHARE = 0.01
 def without_repeats(swaras: Phrase | NDArray[np.int64]) -> NDArray[np.int64]:
     """Merge repeated notes, which follow the words of a song and not its raga."""
     notes = np.asarray(swaras, dtype=np.int64)
-    return notes[np.diff(notes, prepend=notes[:1] - 1) != 0]
+    return notes[np.flatnonzero(np.diff(notes, prepend=notes[:1] - 1))]
 
 
 def count_runs(phrases: Iterable[Phrase], *offsets: int) -> Floats:
