@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _TERMINAL_ROWS = 50
 _LONGEST_TABLE = 2_000
+_RAGA_TABLE = ("title", "thaat", "notes", "vadi", "samvadi", "jati", "prahar", "compositions")
 
 
 def _row(hit: "Hit") -> Row:
@@ -41,6 +42,8 @@ def _all_columns(stream: "Stream") -> list[str]:
     from modulo7.plugins.registry import installed
     from modulo7.schema import DERIVED
 
+    if stream.kind == "ragas":
+        return list(stream.columns or ("id", "title", *stream.catalogue_columns()))
     features = (feature.name for feature in installed().features.values() if feature.type != "vector")
     derived = (field.name for field, _, _ in DERIVED if field.type != "vector")
     names = ["id", "title", "path", "score", "match", *features, *derived, *stream.catalogue_columns()]
@@ -92,7 +95,7 @@ def _print_stream(style: str, stream: "Stream", exhaustive: bool, most_rows: int
             ["score", "title", "composer", *(stream.columns or ["key"]), "match", "file_name", "id"]
         )
         rows = [_row(hit) for hit in islice(counted(), most_rows)]
-        print_table(stream.columns if stream.kind == "groups" else list(usual), rows)
+        print_table({"groups": stream.columns, "ragas": _RAGA_TABLE}.get(stream.kind, list(usual)), rows)
     sys.stdout.flush()
     if stream.kind != "count" and (style == "table" or shown < stream.total):
         cut_by_table = style == "table" and shown == most_rows
@@ -112,5 +115,7 @@ def print_results(style: str, results: "Results") -> None:
     from modulo7.search.results import Stream
 
     names = sorted({name for hit in results for name in hit.fields})
-    stream = Stream(results.total, iter(results), reading=results.reading, catalogue_columns=lambda: names)
+    stream = Stream(
+        results.total, iter(results), results.kind, reading=results.reading, catalogue_columns=lambda: names
+    )
     print_stream(style, stream, exhaustive=results.exhaustive, most_rows=len(results) + 1)

@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from modulo7.cluster.connection import Connection, Json, RefusedError, local_node
 from modulo7.cluster.generations import MARK, Generations, filling_alias, marks, unless_gone
+from modulo7.cluster.ragas import RagaIndex, TrainedIndex
 from modulo7.cluster.songs import SongIndex
 from modulo7.errors import ClusterError, UsageError, did_you_mean
 from modulo7.mappings import index_body
@@ -76,6 +77,8 @@ class Database:
         alias = _PREFIX + self.name
         self.generations = Generations(connection, alias)
         self.songs = SongIndex(connection, alias, self.generations.wait_until_writable, self._mark_unfilled)
+        self.ragas = RagaIndex(connection, f"{alias}.ragas")
+        self.trained = TrainedIndex(connection, f"{alias}.trained")
         self._known: tuple[float, State] | None = None
         self._columns: tuple[float, dict[str, FeatureType]] | None = None
 
@@ -175,7 +178,10 @@ class Database:
 
     def drop(self) -> None:
         """Delete the database's indexes, by their full names and only those that bear our mark."""
-        self.state()
+        self.find()
+        # Ragas can be searched and trained before any song is indexed.
+        if not any([self.ragas.drop(), self.trained.drop()]):
+            self.state()
         for index in marks(self.connection, f"{self.songs.name}.*"):
             self.connection.request("DELETE", f"/{index}", ignore_unavailable="true")
         self._known = None

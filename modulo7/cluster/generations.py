@@ -23,14 +23,14 @@ _POLL_SECONDS = 0.25
 _BLOCK = "index.blocks.write"
 
 
-def marks(connection: Connection, pattern: str) -> dict[str, Json]:
+def marks(connection: Connection, pattern: str, mark: str = MARK) -> dict[str, Json]:
     """Return what each of our indexes that match a pattern records about itself."""
     found = connection.request(
-        "GET", f"/{pattern}/_mapping", filter_path=f"*.mappings._meta.{MARK},error", ignore_unavailable="true"
+        "GET", f"/{pattern}/_mapping", filter_path=f"*.mappings._meta.{mark},error", ignore_unavailable="true"
     )
     if not isinstance(found, dict):
         raise ClusterError("The server at that URL is neither OpenSearch nor Elasticsearch.")
-    return {index: body["mappings"]["_meta"][MARK] for index, body in found.items()}
+    return {index: body["mappings"]["_meta"][mark] for index, body in found.items()}
 
 
 def filling_alias(index: str) -> str:

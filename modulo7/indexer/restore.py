@@ -1,14 +1,17 @@
 """A database into an archive, and back."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
+import numpy as np
+
 from modulo7 import progress
 from modulo7.cluster.connection import Json
 from modulo7.cluster.database import Database
+from modulo7.cluster.ragas import Embedding
 from modulo7.cluster.songs import SongIndex, Write, hits_of
 from modulo7.errors import ReadError
 from modulo7.exporting.archive import SONG_KIND, Record, read_archive, write_archive
@@ -21,6 +24,7 @@ from modulo7.music.packing import pack
 from modulo7.plugins.reading import as_read_error, printable
 from modulo7.schema import GRAMS, LINES, VECTORS, VectorDialect
 
+_EMBEDDING_KIND = "raga embedding"
 _SONGS_PER_FETCH = 256
 _SONGS_PER_BATCH = 32
 _STORED = {"excludes": [GRAMS, LINES, VECTORS]}
@@ -45,16 +49,21 @@ def with_ids(songs: SongIndex, ids: Iterator[str]) -> Iterator[Json]:
         yield from (found[song_id] for song_id in wanted if song_id in found)
 
 
-def archive(sources: Iterable[Json], path: str | os.PathLike[str], *, force: bool) -> int:
-    """Write stored songs to an archive, and return how many there were."""
+def archive(
+    sources: Iterable[Json], path: str | os.PathLike[str], *, force: bool, trained: Sequence[Embedding] = ()
+) -> int:
+    """Write stored songs and trained ragas to an archive, and return how many songs there were."""
     with new_file(path, force=force) as file, progress.bar("Exporting", None, " songs") as bar:
 
         def records() -> Iterator[Record]:
             for song, provenance in map(ingredients, sources):
                 yield Record.of_song(song, provenance.model_dump(mode="json"))
                 bar.update()
+            for one in trained:
+                facts = one._asdict()
+                yield Record(_EMBEDDING_KIND, facts, facts.pop("vector").astype("<f4").tobytes())
 
-        return write_archive(file, records())
+        return write_archive(file, records()) - len(trained)
 
 
 class _Job(NamedTuple):
@@ -89,13 +98,17 @@ def _id(record: Record) -> str:
     return str(record.facts["provenance"]["id"])
 
 
-def _songs_of(path: str | os.PathLike[str], report: IndexReport) -> Iterator[Record]:
-    """Yield the songs that can be read, and report whatever else there is."""
+def _songs_of(
+    path: str | os.PathLike[str], report: IndexReport, trained: list[Embedding]
+) -> Iterator[Record]:
+    """Yield the songs that can be read, collect the trained ragas, and report whatever else there is."""
     unknown = set()
     try:
         with as_read_error():
             for record in read_archive(path):
-                if record.kind != SONG_KIND:
+                if record.kind == _EMBEDDING_KIND:
+                    trained.append(Embedding(**record.facts, vector=np.frombuffer(record.data, "<f4")))
+                elif record.kind != SONG_KIND:
                     unknown.add(record.kind)
                 elif _id(record):
                     yield record
@@ -121,7 +134,8 @@ def _store(songs: SongIndex, results: list[tuple[_Job, bytes | str | None]], rep
 
 
 def _restore(database: Database, path: str | os.PathLike[str], report: IndexReport) -> None:
-    records = _songs_of(path, report)
+    trained: list[Embedding] = []
+    records = _songs_of(path, report, trained)
     # A file that is no archive must not leave an empty database behind.
     if (first := next(records, None)) is None:
         return
@@ -137,6 +151,8 @@ def _restore(database: Database, path: str | os.PathLike[str], report: IndexRepo
             bar.update(len(batch))
         _store(songs, list(workers.drain()), report)
     songs.refresh()
+    kept = {(one.key, one.method) for one in database.trained.all()}
+    database.trained.put([one for one in trained if (one.key, one.method) not in kept])
 
 
 def restore(database: Database, paths: Iterable[str | os.PathLike[str]]) -> IndexReport:

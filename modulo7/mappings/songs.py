@@ -24,7 +24,8 @@ Json = dict[str, Any]
 _NUMERIC_TYPES = {"number": "double", "integer": "long", "boolean": "boolean"}
 
 
-def _analysis() -> Json:
+def analysis() -> Json:
+    """Return the settings that fold strings, and cut texts into words and lines into n-grams."""
     # Decomposed text, as in macOS file names, has combining accents, which asciifolding leaves.
     accents = {"type": "pattern_replace", "pattern": r"[\u0300-\u036f]", "replacement": ""}
     return {
@@ -57,7 +58,8 @@ def _analysis() -> Json:
     }
 
 
-def _scalar_mapping(field: Field) -> Json:
+def scalar_mapping(field: Field) -> Json:
+    """Return the mapping of any field but a vector."""
     if field.type in _NUMERIC_TYPES:
         return {"type": _NUMERIC_TYPES[field.type]}
     words = {"type": "text", "analyzer": "words"}
@@ -73,7 +75,7 @@ def _column_templates() -> list[Json]:
 
     A key such as "plays:integer" under `COLUMN_TYPES` leaves the type in the mapping for queries to read.
     """
-    column = _scalar_mapping(Field("", "text", ""))
+    column = scalar_mapping(Field("", "text", ""))
     for kind in ("integer", "number"):
         column["fields"][kind] = {"type": _NUMERIC_TYPES[kind], "ignore_malformed": True}
     mark = {"type": "boolean", "index": False, "doc_values": False}
@@ -95,7 +97,7 @@ def _properties(schema: Schema, dialect: VectorDialect) -> Json:
     vectors = {f.name: vector_mapping(f.dimensions, dialect) for f in schema.fields if f.type == "vector"}
     origin = {name: {"type": "keyword"} for name in ("root", "file", "stamp", "digest")}
     return {
-        **{field.path: _scalar_mapping(field) for field in schema.fields if field.type != "vector"},
+        **{field.path: scalar_mapping(field) for field in schema.fields if field.type != "vector"},
         ORIGIN: {"properties": origin | {"whole_folder": {"type": "boolean"}}},
         COLUMNS: {"type": "object", "dynamic": True},
         COLUMN_TYPES: {"type": "object", "dynamic": True},
@@ -116,7 +118,7 @@ def index_body(schema: Schema, dialect: VectorDialect) -> Json:
         "index.auto_expand_replicas": "0-1",
         # A column takes up to eight.
         "index.mapping.total_fields.limit": 2_000,
-        "analysis": _analysis(),
+        "analysis": analysis(),
         # A long piece has an n-gram by chance more often. This discounts it by about the logarithm of
         # its length, so that it neither crowds out short tunes nor hides a theme that it holds.
         "similarity": {"passages": {"type": "BM25", "k1": 0.1, "b": 1}},

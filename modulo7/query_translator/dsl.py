@@ -55,7 +55,7 @@ def translate(condition: Condition | None, schema: Schema, resolve: Resolve) -> 
 
 def select_body(select: Select, schema: Schema, resolve: Resolve) -> dict[str, Any]:
     """Return the body of the search request. A statement's groups come unsorted, a page at a time."""
-    part = _translate(select.where, resolve)
+    part = _translate(select.where, resolve, scores_text=not select.ragas)
     if select.sources:
         sources = _Part({"terms": {"source": list(select.sources)}})
         part = _all([sources, part]) if select.where else sources
@@ -86,10 +86,10 @@ def _sort(orders: tuple[Order, ...], scored: bool, schema: Schema) -> list[Claus
     ]
 
 
-def _translate(condition: Condition | None, resolve: Resolve) -> _Part:
+def _translate(condition: Condition | None, resolve: Resolve, scores_text: bool = True) -> _Part:
     if condition is None:
         return _all([])
-    return _Translator(resolve, scores_text=not _asks_for_similar(condition, True)).where(condition, True)
+    return _Translator(resolve, scores_text and not _asks_for_similar(condition, True)).where(condition, True)
 
 
 def _asks_for_similar(node: Condition, truth: bool) -> bool:

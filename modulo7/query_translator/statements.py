@@ -103,7 +103,7 @@ class StatementChecker:
                 f" Every song comes with all its fields; to count by this one, add 'group by {field.name}'."
             )
         else:
-            hint = did_you_mean(item.text, (*self.schema.sources, "count(*)"))
+            hint = did_you_mean(item.text, (*self.schema.sources, "ragas", "count(*)"))
         expected = f"*, count(*) or a source ({', '.join(self.schema.sources)})"
         return QueryError(f"Expected {expected}, but found {shown(item.text)}.{hint}", self.query, item.span)
 

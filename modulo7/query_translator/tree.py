@@ -147,7 +147,7 @@ class Order:
 
 @dataclass(frozen=True)
 class Select:
-    """A whole statement. No sources means every song."""
+    """A whole statement. No sources means every song, or with `ragas` every raga."""
 
     sources: tuple[str, ...] = ()
     count: bool = False
@@ -158,6 +158,7 @@ class Select:
     order_by: tuple[Order, ...] = ()
     limit: int | None = None
     offset: int = 0
+    ragas: bool = False
 
 
 def walk(condition: Condition | None) -> Iterator[Condition]:

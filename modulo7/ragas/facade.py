@@ -4,14 +4,18 @@ from typing import TYPE_CHECKING
 
 from modulo7.cluster.database import Database
 from modulo7.errors import UsageError
-from modulo7.music.raga_names import name_key, nearest_name
+from modulo7.music.raga_names import nearest_name
+from modulo7.query_translator.ragas import parse_raga_condition
+from modulo7.query_translator.tree import Select
+from modulo7.ragas.queries import select_ragas
 from modulo7.ragas.repertoire import Repertoire
 from modulo7.ragas.store import RagaStore
 from modulo7.search.documents import stored_song
 from modulo7.search.results import Results
+from modulo7.search.shortlist import checked_limit
 
 if TYPE_CHECKING:
-    from modulo7.ragas.queries import Music, Report
+    from modulo7.ragas.answers import Music, Report
 
 
 class Ragas:
@@ -25,21 +29,27 @@ class Ragas:
         """Return every known raga with its compositions, in order of name. The database need not exist."""
         return self.store.repertoires()
 
+    def where(self, condition: str | None = None, *, limit: int | None = None) -> Results:
+        """Return the ragas that meet a SQL condition, such as "thaat = kafi", in order of name."""
+        where = parse_raga_condition(condition) if condition and condition.strip() else None
+        select = Select(ragas=True, where=where, limit=None if limit is None else checked_limit(limit))
+        stream = select_ragas(self.store, select)
+        return Results(list(stream.hits), stream.total, kind=stream.kind)
+
     def find(self, name: str) -> Repertoire:
         """Return a raga by any spelling of any of its names."""
-        known, key = self.repertoires(), name_key(name)
-        if found := next((one for one in known if name_key(one.raga.name) == key), None):
+        if found := self.store.named(name):
             return found
-        nearest = nearest_name(name, (one.raga.name for one in known))
+        nearest = nearest_name(name, (one.raga.name for one in self.repertoires()))
         advice = f"Did you mean '{nearest}'?" if nearest else "`modulo7 raga list` names them all."
         raise UsageError(f"There is no raga {name[:100]!r}. {advice}")
 
     def similar(self, name: str, by: str | None = None, *, limit: int = 10) -> Results:
         """Find the ragas most like one. Each hit's fields say what it `shares` and how it `differs`."""
-        from modulo7.ragas import methods, queries
+        from modulo7.ragas import answers, methods
 
         method, wanted, known = methods.method_named(by), self.find(name), self.repertoires()
-        return queries.similar(
+        return answers.similar(
             wanted, known, method.similarities(known)[known.index(wanted)], method.name, limit
         )
 
@@ -54,10 +64,10 @@ class Ragas:
             sa: Sa in MIDI or staff notation, such as "D", "C#4" or 61. The default is to find it.
             limit: The most ragas to return.
         """
-        from modulo7.ragas import queries
+        from modulo7.ragas import answers
 
-        given = queries.given(music, dialect, lambda song_id: stored_song(self._database, song_id))
-        return queries.identify(given, self.repertoires(), sa, limit)
+        given = answers.given(music, dialect, lambda song_id: stored_song(self._database, song_id))
+        return answers.identify(given, self.repertoires(), sa, limit)
 
     def check(
         self,
@@ -68,10 +78,10 @@ class Ragas:
         sa: str | int | None = None,
     ) -> "Report":
         """Find what is foreign to a raga, by default the composition's own. The rest is as in `identify`."""
-        from modulo7.ragas import queries
+        from modulo7.ragas import answers
 
-        given = queries.given(music, dialect, lambda song_id: stored_song(self._database, song_id))
+        given = answers.given(music, dialect, lambda song_id: stored_song(self._database, song_id))
         filed = (one.raga.name for one in self.repertoires() if any(c.id == music for c in one.compositions))
         if not (name := raga or next(filed, None) or (given.song and given.song.metadata.get("raga"))):
             raise UsageError("The music names no raga. Give one with --raga; `raga identify` suggests some.")
-        return queries.check(given, self.find(name), sa)
+        return answers.check(given, self.find(name), sa)

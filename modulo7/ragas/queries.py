@@ -1,176 +1,86 @@
-"""The answers of `raga similar`, `identify` and `check`."""
+"""Finding ragas with SQL, and from the search box."""
 
-import os
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate
-from typing import Any
+from dataclasses import replace
+from typing import Any, NoReturn
 
-import numpy as np
+from modulo7.cluster.database import Database, NoSuchDatabaseError
+from modulo7.music.raga_catalogue import catalogue
+from modulo7.music.raga_names import canonical_name, name_key
+from modulo7.query_translator import parse_search, select_body
+from modulo7.query_translator.ragas import parse_raga_search
+from modulo7.query_translator.tree import Condition, OneOf, Or, Select
+from modulo7.raga_schema import RAGA_SCHEMA, RAGAS
+from modulo7.ragas.documents import description, raga_hit
+from modulo7.ragas.store import RagaStore
+from modulo7.schema import Schema
+from modulo7.search.results import Hit, Results, Stream
+from modulo7.search.select import answer_select, run_select
 
-from modulo7.errors import UsageError
-from modulo7.limits import MAX_QUERY_CHARACTERS
-from modulo7.music import Song
-from modulo7.music.pitch import pitch_name
-from modulo7.music.raga import Phrase, sargam
-from modulo7.plugins.notations.sargam import read_sargam, using_dialect
-from modulo7.plugins.reading import read_file
-from modulo7.ragas.checking import Finding, allowed_swaras, find_foreign
-from modulo7.ragas.compositions import as_composition, lines_of
-from modulo7.ragas.contrasts import contrast
-from modulo7.ragas.identification import Recogniser, chances
-from modulo7.ragas.repertoire import Composition, Repertoire
-from modulo7.ragas.tonic import Tune, find_sa, melody_of, named_sa, tune_of
-from modulo7.ragas.usage import Floats, sources
-from modulo7.search.results import Hit, Results
-from modulo7.search.shortlist import checked_limit
-
-Music = str | os.PathLike[str] | Song
-
-_SONG_ID = re.compile(r"[0-9a-f]{20}")
-_SHOWN_SWARAS = 24
-# Another Sa is mentioned if it is at least this likely.
-_DOUBT = 0.1
+_FILTER = re.compile(r"(?<!\S)-?(\w+):\S")
+# Not "rag", which is ragtime too.
+_RAGA_WORD = re.compile(r"\s*(?:ragas(?!\S)|(?:raga|raaga?|rāga?|राग)(?=\s+\S))", re.IGNORECASE)
+_COLUMNS = tuple(field.name for field in RAGA_SCHEMA.fields if field.name != "phrase")
 
 
-@dataclass(frozen=True)
-class Given:
-    """The music that a query is about.
+def _no_melodies(leaf: object) -> NoReturn:
+    raise AssertionError("Parsing refuses melodic conditions on ragas.")
 
-    Attributes:
-        label: What it is, for the reading.
-        composition: Its swaras, if it is written in them.
-        song: The song, unless it was typed.
+
+def raga_body(select: Select) -> dict[str, Any]:
+    """Return the request for a statement about ragas."""
+    return select_body(select, RAGA_SCHEMA, _no_melodies)
+
+
+def select_ragas(store: RagaStore, select: Select) -> Stream:
+    """Answer a statement about ragas."""
+    stream = answer_select(store.documents(), raga_body(select), select, raga_hit)
+    return stream._replace(kind=RAGAS, columns=_COLUMNS) if stream.kind == "songs" else stream
+
+
+def _ragas(store: RagaStore, text: str, limit: int) -> Results:
+    stream = select_ragas(store, Select(where=parse_raga_search(text), limit=limit))
+    return Results(list(stream.hits), stream.total, kind=RAGAS)
+
+
+def _songs(database: Database, where: Condition, text: str, limit: int) -> Results:
+    stream = run_select(database, Select(where=where, limit=limit), text)
+    return Results(list(stream.hits), stream.total)
+
+
+def _is_in(song: Hit, key: str) -> bool:
+    return "raga" in song.fields and name_key(song.fields["raga"]) == key
+
+
+def search(database: Database, store: RagaStore, text: str, schema: Schema, limit: int) -> Results:
+    """Answer the search box. A text that neither names a raga nor asks for one finds only songs.
+
+    A filter that only ragas have finds only ragas. A raga's name, or words after "raga", put the
+    ragas before the songs.
     """
-
-    label: str
-    composition: Composition | None
-    song: Song | None = None
-
-
-@dataclass(frozen=True)
-class Report:
-    """A composition checked against a raga.
-
-    Attributes:
-        title: The composition's title. Typed sargam has none.
-        raga: The raga's name.
-        reading: How the input was understood.
-        notes: How many notes were checked.
-        findings: What is foreign, in order.
-    """
-
-    title: str
-    raga: str
-    reading: str
-    notes: int
-    findings: tuple[Finding, ...]
-
-
-def given(music: Music, dialect: str | None, stored: Callable[[str], Song]) -> Given:
-    """Read typed sargam, a stored song's id, the first song of a file, or a `Song`."""
-    which = ""
-    if isinstance(music, str):
-        if len(music) > MAX_QUERY_CHARACTERS:
-            raise UsageError(f"The sargam is over {MAX_QUERY_CHARACTERS:,} characters. Put it in a file.")
-        if not _SONG_ID.fullmatch(music):
-            typed = read_sargam(music, dialect)
-            return Given(f"{typed.dialect} sargam", Composition("", typed.lines))
-        music = stored(music)
-    elif not isinstance(music, Song):
-        with using_dialect(dialect):
-            songs, _ = read_file(music)
-        music = songs[0]
-        which = f", the first of {len(songs):,} songs in the file" if len(songs) > 1 else ""
-    if not music.voices:
-        raise UsageError(f"“{music.title}” has no notes.")
-    return Given(
-        f"“{music.title}”{which}", as_composition(music) if music.source == "bandish" else None, music
-    )
-
-
-def _opening(swaras: Phrase) -> str:
-    return sargam(swaras[:_SHOWN_SWARAS]) + " …" * (len(swaras) > _SHOWN_SWARAS)
-
-
-def _sa(tune: Tune, sa: str | int | None, recognise: Recogniser) -> tuple[int, str]:
-    """Return the pitch of Sa, and words that say where it came from."""
-    if sa is not None:
-        pitch = named_sa(sa, tune)
-        return pitch, f"with Sa on {pitch_name(pitch)}"
-    (pitch, _), *others = find_sa(tune, recognise)
-    doubts = " or ".join(pitch_name(other) for other, chance in others if chance >= _DOUBT)
-    return pitch, f"with Sa found on {pitch_name(pitch)}" + (doubts and f" (it may be {doubts}: see --sa)")
-
-
-def _written(music: Given, sa: str | int | None) -> Composition:
-    if sa is not None:
-        raise UsageError("Sargam already says where Sa is. --sa is for MIDI and staff notation.")
-    assert music.composition
-    return music.composition
-
-
-def _ranked(
-    repertoires: Sequence[Repertoire], scores: Floats, limit: int, say: Callable[[Repertoire], dict[str, Any]]
-) -> list[Hit]:
-    best = np.argsort(-scores, kind="stable")[: checked_limit(limit)]
-    found = ((repertoires[place], float(scores[place])) for place in best)
-    return [Hit(one.raga.name, one.raga.name, "", score, say(one)) for one, score in found]
-
-
-def similar(to: Repertoire, among: Sequence[Repertoire], scores: Floats, by: str, limit: int) -> Results:
-    """Rank the other ragas by their scores, and contrast each with this one."""
-    places = [place for place, one in enumerate(among) if one.raga.name != to.raga.name]
-    hits = _ranked([among[place] for place in places], scores[places], limit, lambda one: contrast(to, one))
-    return Results(hits, len(places), reading=f"{to.raga.name}, compared by {by}")
-
-
-def identify(music: Given, repertoires: Sequence[Repertoire], sa: str | int | None, limit: int) -> Results:
-    """Rank the ragas by the chance that the music is in each."""
-    recognise, label = Recogniser(repertoires), music.label
-    if music.song and not music.composition:
-        tune = tune_of(music.song)
-        pitch, how = _sa(tune, sa, recognise)
-        swaras, lengths, label = tune.swaras(pitch), tune.lengths, f"{label}, {how}"
+    where, asked = parse_search(text, schema), _RAGA_WORD.match(text)
+    rest, filters = text[asked.end() if asked else 0 :], _FILTER.findall(text)
+    if any(RAGA_SCHEMA.find(name) and not schema.find(name) for name in filters):
+        return _ragas(store, rest, limit)
+    if filters or '"' in text or text.lstrip().startswith("-"):
+        return _songs(database, where, text, limit)
+    key = name_key(rest)
+    if not asked and canonical_name(rest) not in {raga.name for raga in catalogue()}:
+        songs = _songs(database, where, text, limit)
+        if not any(_is_in(song, key) for song in songs):
+            return songs
+    if named := store.named(rest):
+        ragas = Results([raga_hit(description(named))], 1, kind=RAGAS)
+        if named.compositions and (field := schema.find("raga")):
+            where = Or((where, OneOf(field, (named.raga.name,))))
     else:
-        swaras, lengths = _written(music, sa).swaras, None
-    sung = sorted({swara % 12 for swara in swaras})
-
-    def say(one: Repertoire) -> dict[str, Any]:
-        allowed = allowed_swaras(one)
-        foreign = sargam(swara for swara in sung if not allowed[swara])
-        return {"thaat": one.raga.thaat, "foreign": foreign or None, "compositions": len(one.compositions)}
-
-    hits = _ranked(repertoires, chances(recognise(swaras, lengths)), limit, say)
-    return Results(hits, len(repertoires), reading=f"{label}: {_opening(swaras)}")
-
-
-def _with_bars(findings: Sequence[Finding], lines: Sequence[Phrase], song: Song) -> Sequence[Finding]:
-    if not song.bars:
-        return findings
-    bars = song.bars.numbers[song.bars.index_at(song.voices[0].onsets)]
-    starts = [0, *accumulate(map(len, lines))]
-    return [replace(one, bar=int(bars[starts[one.line - 1] + one.note - 1])) for one in findings]
-
-
-def check(music: Given, repertoire: Repertoire, sa: str | int | None) -> Report:
-    """Check music against a raga. A stored copy of it is not allowed to vouch for it."""
-    own = as_composition(music.song).swaras if music.song else _written(music, sa).swaras
-    others = replace(repertoire, compositions=tuple(c for c in repertoire.compositions if c.swaras != own))
-    name, label = repertoire.raga.name, music.label
-    if not sources(others):
-        raise UsageError(
-            f"{name} is known only from this composition, so there is nothing to check it against."
-        )
-    if music.song and not music.composition:
-        pitch, how = _sa(tune_of(music.song), sa, Recogniser([others]))
-        solo = replace(music.song, voices=(melody_of(music.song),))
-        lines, label = lines_of(solo, pitch), f"{label}, {how}"
-        findings = _with_bars(find_foreign(lines, others), lines, solo)
-    else:
-        lines = _written(music, sa).lines
-        findings = find_foreign(lines, others)
-    swaras = Composition("", lines).swaras
-    title = music.song.title if music.song else ""
-    return Report(title, name, f"{label}: {_opening(swaras)}", len(swaras), tuple(findings))
+        ragas = _ragas(store, rest, limit)
+    try:
+        songs = _songs(database, where, text, limit)
+    except NoSuchDatabaseError:
+        return ragas
+    if not (ragas.total and songs.total):
+        return ragas if ragas.total else songs
+    # Scores of the two kinds cannot be compared, so the ragas take the best song's.
+    first = [replace(hit, score=songs[0].score if songs else None) for hit in ragas]
+    return Results([*first, *songs][:limit], ragas.total + songs.total, kind="hits")

@@ -59,12 +59,14 @@ class Results(Sequence[Hit]):
         total: How many songs match, which may be more.
         exhaustive: False if only a shortlist was scored, so that `total` is a lower bound.
         reading: How the input was understood, where that may be in doubt.
+        kind: Whether they are "songs", "ragas", or "hits" of both kinds.
     """
 
     hits: Sequence[Hit]
     total: int
     exhaustive: bool = True
     reading: str | None = None
+    kind: str = "songs"
 
     def __len__(self) -> int:
         return len(self.hits)
@@ -83,7 +85,7 @@ class Stream(NamedTuple):
     Attributes:
         total: How many songs, or groups, there are.
         hits: Those within the query's limit.
-        kind: Whether it lists songs, lists groups, or only counts.
+        kind: Whether it lists songs, ragas or groups, or only counts.
         columns: The fields that the query names.
         reading: How a tune in the query was understood.
         catalogue_columns: Looks up the columns that its songs may have beside the installed fields.

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -84,12 +84,21 @@ def run_select(database: Database, select: Select, text: str) -> Stream:
     require_filled(database, fields)
     resolver = Resolver(database, text, select)
     body = select_body(select, installed_schema(), resolver)
-    if select.group_by:
-        groups = _groups(database.songs, body, select, select.group_by)
-        return Stream(*groups, "groups", (select.group_by.name, "count"), resolver.reading)
-    if select.count:
-        return Stream(_total(database.songs.search(body)), iter(()), "count", (), resolver.reading)
-    total, found = _songs(database.songs, body, select)
-    hits = (as_hit(hit["_source"], hit.get("_score")) for hit in found)
+    stream = answer_select(database.songs, body, select, as_hit)._replace(reading=resolver.reading)
+    if stream.kind != "songs":
+        return stream
     named = tuple(sorted(field.name for field in fields))
-    return Stream(total, hits, "songs", named, resolver.reading, database.columns)
+    return stream._replace(columns=named, catalogue_columns=database.columns)
+
+
+def answer_select(
+    index: SongIndex, body: Json, select: Select, describe: Callable[[Json, float | None], Hit]
+) -> Stream:
+    """Send a statement's request to an index, and describe each document that it finds."""
+    if select.group_by:
+        groups = _groups(index, body, select, select.group_by)
+        return Stream(*groups, "groups", (select.group_by.name, "count"))
+    if select.count:
+        return Stream(_total(index.search(body)), iter(()), "count")
+    total, found = _songs(index, body, select)
+    return Stream(total, (describe(hit["_source"], hit.get("_score")) for hit in found))
