@@ -79,7 +79,7 @@ def read_sargam(
     if not readings:
         raise max(mistakes, key=lambda error: error.span or (0, 0))
     if len(readings) > 1:
-        listed = "".join(f"\n  {r.dialect}: {_opening(swaras)}" for swaras, r in readings.items())
+        listed = "".join(f"\n  {r.dialect}: {opening(swaras)}" for swaras, r in readings.items())
         raise AmbiguousDialectError(f"The sargam fits more than one dialect. Choose with --dialect:{listed}")
     return next(iter(readings.values()))
 
@@ -89,5 +89,6 @@ def _is_as_in_paper(text: str) -> bool:
     return has_usual_case(text) and not (re.search(r"\S,\S", text) and " " in text.strip())
 
 
-def _opening(swaras: Phrase) -> str:
+def opening(swaras: Phrase) -> str:
+    """Write a tune's first swaras."""
     return sargam(swaras[:_SHOWN_SWARAS]) + " …" * (len(swaras) > _SHOWN_SWARAS)
