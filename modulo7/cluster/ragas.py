@@ -116,13 +116,7 @@ class TrainedIndex(_Index):
     def all(self) -> list[Embedding]:
         """Return every embedding, exactly as it was stored."""
         stored = (hit["_source"] for hit in self.documents.scan({})) if self._mark() else ()
-        return [
-            Embedding(
-                *(one[part] for part in Embedding._fields[:-1]),
-                np.frombuffer(b64decode(one["packed"]), "<f4"),
-            )
-            for one in stored
-        ]
+        return list(map(_as_embedding, stored))
 
     def nearest(self, method: str, vector: Sequence[float], count: int) -> list[tuple[str, float]]:
         """Return the names and cosines of the ragas nearest to a vector, nearest first."""
@@ -140,3 +134,8 @@ def _as_write(one: Embedding, dialect: VectorDialect) -> Write:
     document["packed"] = b64encode(document.pop("vector").astype("<f4").tobytes()).decode()
     document[VECTORS] = {EMBEDDING.name: stored_vector(one.vector.tolist(), dialect)}
     return Write(place, orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY))
+
+
+def _as_embedding(stored: Json) -> Embedding:
+    vector = np.frombuffer(b64decode(stored["packed"]), "<f4")
+    return Embedding(stored["key"], stored["name"], stored["method"], stored["metadata"], vector)

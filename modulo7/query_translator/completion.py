@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from modulo7.music.key import Key
 from modulo7.query_translator.lexemes import BARE_CHARACTER, OPENING_QUOTES, QUOTED
+from modulo7.query_translator.ragas import selects_ragas
 from modulo7.query_translator.values import is_ordered, known_values
+from modulo7.raga_schema import RAGA_SCHEMA, RAGAS
 from modulo7.schema import Field, Schema
 
 _TOKEN = re.compile(rf"{QUOTED}|{BARE_CHARACTER}+|[<>!=]+|&&|\|\||\S")
@@ -30,7 +32,8 @@ class Suggester:
             return "", []
         typing = tokens and before.endswith(tokens[-1]) and re.match(BARE_CHARACTER, tokens[-1])
         begun = tokens.pop() if typing else ""
-        words = self._next([token.lower() for token in tokens])
+        about = replace(self, schema=RAGA_SCHEMA) if selects_ragas(before.rpartition(";")[2]) else self
+        words = about._next([token.lower() for token in tokens])
         return begun, [word for word in words if word.lower().lstrip("'").startswith(begun.lower())]
 
     def _next(self, words: list[str]) -> Iterable[str]:
@@ -43,7 +46,7 @@ class Suggester:
         wants_item = not rest or rest[-1] in (",", "by")
         match clause:
             case "select":
-                return ["*", "count(*)", *self.schema.sources] if wants_item else later
+                return dict.fromkeys(["*", "count(*)", *self.schema.sources, RAGAS]) if wants_item else later
             case "from":
                 return later if rest else self.databases()
             case "where":
@@ -67,7 +70,8 @@ class Suggester:
         match test:
             case []:
                 fields = (field.name for field in self.schema.fields if field.type != "vector")
-                return [*fields, "melody contains", "similar to", "not"]
+                melodic = () if self.schema is RAGA_SCHEMA else ("melody contains", "similar to")
+                return [*fields, *melodic, "not"]
             case ["melody"] | ["melody", "not"]:
                 return ["contains"]
             case ["similar"]:

@@ -13,8 +13,10 @@ def test_there_are_over_a_hundred_ragas_and_no_two_share_a_name():
 @pytest.mark.parametrize("raga", catalogue(), ids=lambda raga: raga.name)
 def test_a_raga_agrees_with_itself(raga):
     assert {raga.vadi, raga.samvadi} <= {swara % 12 for swara in raga.aroha + raga.avaroha}
-    assert raga.aroha[0] < raga.aroha[-1] and raga.avaroha[0] > raga.avaroha[-1]
-    assert raga.thaat in (*THAATS, None) and set(raga.prahar) <= set(range(1, 9))
+    assert raga.aroha[0] < raga.aroha[-1]
+    assert raga.avaroha[0] > raga.avaroha[-1]
+    assert raga.thaat in (*THAATS, None)
+    assert set(raga.prahar) <= set(range(1, 9))
     assert len(raga.pakad) >= 3
     assert {canonical_name(name) for name in (raga.name, *raga.aliases)} == {raga.name}
 

@@ -89,7 +89,7 @@ def test_mistakes_are_explained(bare, query, message):
 
 def test_a_misspelled_raga_suggests_the_nearest(bare):
     with pytest.raises(UsageError, match="Did you mean 'Malkauns'"):
-        bare.ragas.find("Malkuans")
+        bare.ragas.find("Melkauns")
 
 
 def test_documents_follow_the_compositions(book, tmp_path):
