@@ -66,7 +66,7 @@ def scan(text: str, dialect: Dialect, scale: str = "", *, wildcards: bool = Fals
             raise _mistake(text, place, end, dialect)
         place = end
     if kan_from is not None:
-        raise QueryError(f"This kan has no closing {closes!r}.", text, (kan_from, kan_from + len(opens)))
+        raise QueryError(f"A kan has no closing {closes!r}.", text, (len(text) - 1, len(text)))
     return _share_marks(signs, notes)
 
 

@@ -29,6 +29,8 @@ _SECTION = re.compile(
 )
 _BOL = r"(?:dh[aie]+[mn]?|t[iu]+[mn]?|ta+|na+|kat+a?|ge|tirakita|trkt|धा|धिं|तिं|ता|ना)+"
 _TALA_CELL = re.compile(rf"\d{{1,2}} ?(?:[^\W\d]\S* ?)?[x×+o\d]?|[x×+o]|{_BOL}", re.IGNORECASE)
+# The share of a tala row that must be numbers, claps and known bols.
+_LEAST_STROKES = 2 / 3
 _SILENT = re.compile(rf"</?sup>|\b(?:{QUALIFIERS})\b|\([kt]\)", re.IGNORECASE)
 _WORD = re.compile(r"[^\s|;,()~ऽ-]+")
 _SCRIPTS = {
@@ -99,7 +101,8 @@ def _is_tala_row(row: str, *, has_notes_above: bool) -> bool:
     cells = [cell for cell in (cells_of(row) if "\t" in row else row.replace("|", " ").split()) if cell]
     # Below notes, "ta na na" is sung.
     is_sung = has_notes_above and not re.search(r"[\d×+]|\bx\b", row, re.IGNORECASE)
-    return len(cells) > 1 and not is_sung and all(map(_TALA_CELL.fullmatch, cells))
+    strokes = sum(bool(_TALA_CELL.fullmatch(cell)) for cell in cells)
+    return strokes > 1 and not is_sung and strokes >= _LEAST_STROKES * len(cells)
 
 
 def _take_facts(line: str, facts: dict[str, str], *, is_on_top: bool) -> bool:
@@ -119,7 +122,7 @@ def sort_rows(text: str) -> Sheet:
     sheet = Sheet()
     rows: list[tuple[Row, set[str]]] = []
     is_on_top = True
-    for number, whole in enumerate(text.split("\n"), 1):
+    for number, whole in enumerate(text.replace("\N{NO-BREAK SPACE}", " ").split("\n"), 1):
         label = _SECTION.match(whole) or re.match(r"(?i)\s*(?:notation|sargam|notes|swaras) ?:", whole)
         line = whole[label.end() :] if label else whole
         if not line.strip() or _take_facts(line, sheet.facts, is_on_top=is_on_top):
