@@ -11,7 +11,7 @@ from modulo7.cli.output import as_json, print_csv, print_table
 if TYPE_CHECKING:
     from modulo7.library import Library
 
-from modulo7.cli import raga_queries
+from modulo7.cli import raga_queries, raga_training
 
 
 @click.group()
@@ -19,7 +19,7 @@ def raga() -> None:
     """Look up, compare and identify Hindustani ragas."""
 
 
-for _query in raga_queries.SUBCOMMANDS:
+for _query in (*raga_queries.SUBCOMMANDS, *raga_training.SUBCOMMANDS):
     raga.add_command(_query)
 
 

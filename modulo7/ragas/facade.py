@@ -1,5 +1,7 @@
 """`Library.ragas`. What a call does not need, it does not import."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from modulo7.cluster.database import Database
@@ -15,6 +17,9 @@ from modulo7.search.results import Results
 from modulo7.search.shortlist import checked_limit
 
 if TYPE_CHECKING:
+    from modulo7.ragas.evaluation import Evaluation
+    from modulo7.ragas.paper.models import Training
+    from modulo7.ragas.paper.scaling import Place
     from modulo7.ragas.answers import Music, Report
 
 
@@ -47,7 +52,11 @@ class Ragas:
     def similar(self, name: str, by: str | None = None, *, limit: int = 10) -> Results:
         """Find the ragas most like one. Each hit's fields say what it `shares` and how it `differs`."""
         from modulo7.ragas import answers, methods
+        from modulo7.ragas.paper.models import Models, is_network
 
+        if by and is_network(by):
+            models, wanted = Models(self.store, by), self.find(name)
+            return answers.similar(wanted, *models.nearest(wanted.raga.name), models.network, limit)
         method, wanted, known = methods.method_named(by), self.find(name), self.repertoires()
         return answers.similar(
             wanted, known, method.similarities(known)[known.index(wanted)], method.name, limit
@@ -85,3 +94,45 @@ class Ragas:
         if not (name := raga or next(filed, None) or (given.song and given.song.metadata.get("raga"))):
             raise UsageError("The music names no raga. Give one with --raga; `raga identify` suggests some.")
         return answers.check(given, self.find(name), sa)
+
+    def train(self, by: str | None = None, *, seed: int = 0) -> "list[Training]":
+        """Train "bilstm", "lstm" or, by default, both on each raga whose compositions have changed."""
+        from modulo7.ragas.paper.embeddings import NETWORKS
+        from modulo7.ragas.paper.models import Models
+
+        return [Models(self.store, network).train(seed) for network in ([by] if by else NETWORKS)]
+
+    def map(
+        self,
+        names: Sequence[str] = (),
+        by: str | None = None,
+        *,
+        output: str | Path | None = None,
+        force: bool = False,
+    ) -> "list[Place]":
+        """Place ragas, by default all, so that similar ones lie together. `output` is a PNG or SVG file."""
+        from modulo7.ragas.maps import raga_map
+
+        return raga_map(self.store, self._names(names), by, Path(output) if output else None, force=force)
+
+    def heatmap(
+        self, names: Sequence[str], output: str | Path, by: str | None = None, *, force: bool = False
+    ) -> None:
+        """Draw trained ragas' note embeddings in a PNG or SVG file."""
+        from modulo7.ragas.maps import heatmap
+
+        heatmap(self.store, self._names(names), by, Path(output), force=force)
+
+    def _names(self, names: Sequence[str]) -> list[str]:
+        return [self.find(name).raga.name for name in ([names] if isinstance(names, str) else names)]
+
+    def evaluate(self, *, train_only: str | None = None, leaky: bool = False) -> "Evaluation":
+        """Measure every method on this database's compositions.
+
+        Args:
+            train_only: Songs from files of this name, by default "phrases.*", are never tested.
+            leaky: Whether to add the networks' perplexity as the paper measured it.
+        """
+        from modulo7.ragas.evaluation import evaluate
+
+        return evaluate(self._database, self.store, train_only, leaky=leaky)

@@ -49,7 +49,7 @@ def test_music_without_cycles_loses_no_note(tune):
     assert sum(sequences.phrases(sequences.rows([piece(tune)])), ()) == tune
 
 
-@pytest.mark.parametrize(("notes", "held"), [(1600, 96), (128, 32), (17, 1), (16, 0)])
+@pytest.mark.parametrize(("notes", "held"), [(1600, 96), (128, 32), (32, 16), (16, 0)])
 def test_validation_is_about_a_hundred_notes_and_leaves_some_to_train_on(notes, held):
     training, validation = sequences.split(sequences.rows([piece([0] * notes)]))
     assert (np.count_nonzero(training), np.count_nonzero(validation)) == (notes - held, held)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modulo7.extras import require
 from modulo7.ragas.paper.embeddings import Floats
 
 _KAFI_THAAT = ("Kafi", "Bageshree", "Bhimpalasi")
@@ -46,6 +45,5 @@ def _agreement(groups: Sequence[Sequence[str]], distances: Floats) -> Agreement:
 
 def agreement(similarities: Floats) -> Agreement:
     """Average the four clusterings' scores, given the similarities of `RAGAS` in that order."""
-    require("ragas", "Clustering ragas", "sklearn")
     scores = [_agreement(groups, 1 - similarities) for groups in CLUSTERINGS]
     return Agreement(*np.mean(scores, axis=0).tolist())

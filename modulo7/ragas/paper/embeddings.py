@@ -1,5 +1,6 @@
 """A raga's note embeddings, and the paper's similarity between two ragas (4.1)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,7 @@ Floats = NDArray[np.floating]
 DIMENSIONS = 36
 # Embeddings that start at random cannot be compared between ragas.
 START = 0.01
-NETWORKS = {
-    "bilstm": "The paper's bi-LSTM note embeddings. Needs `raga train`.",
-    "lstm": "Note embeddings from a one-way LSTM, a baseline of the paper. Needs `raga train`.",
-}
+NETWORKS = ("bilstm", "lstm")
 
 
 @dataclass(frozen=True)
@@ -44,3 +42,8 @@ def mean_cosines(embeddings: Floats) -> Floats:
     """The similarity of every two ragas, from a stack of their embeddings."""
     vectors = flattened(embeddings)
     return vectors @ vectors.T
+
+
+def learned_similarities(learned: Mapping[str, Learned]) -> Floats:
+    """The similarity of every two trained ragas, in their order."""
+    return mean_cosines(np.stack([one.embeddings for one in learned.values()]))

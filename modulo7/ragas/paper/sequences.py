@@ -71,5 +71,5 @@ def split(padded: Rows) -> tuple[Rows, Rows]:
     shuffled = np.random.default_rng(0).permutation(padded)
     notes = np.cumsum((shuffled != NULL).sum(axis=1))
     wanted = min(VALIDATION_NOTES, notes[-1] * _MOST_VALIDATION_SHARE)
-    held = min(int(np.abs(notes - wanted).argmin()) + 1, len(shuffled) - 1)
+    held = min(int(np.abs(notes - wanted).argmin()) + 1, np.count_nonzero(notes <= notes[-1] / 2))
     return shuffled[held:], shuffled[:held]
