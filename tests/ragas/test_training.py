@@ -54,7 +54,7 @@ def test_missing_and_stale_embeddings_are_never_used(library, tmp_path):
     with pytest.raises(UsageError, match="nothing to train on"):
         library.ragas.train()
     library.index(write(tmp_path / "songs.csv", SCALES, 1))
-    with pytest.raises(UsageError, match="not trained. Run `modulo7 raga train`"):
+    with pytest.raises(UsageError, match=r"not trained\. Run `modulo7 raga train`"):
         library.ragas.similar("Yaman", by="lstm")
     assert library.ragas.train("lstm")[0].trained == 3
     library.index(write(tmp_path / "songs.csv", {"Yaman": "'N R G R S", "Bhoopali": SCALES["Bhoopali"]}, 1))

@@ -17,7 +17,7 @@ from modulo7.ragas.repertoire import Composition
 _BATCH_ROWS = 32
 _LEARNING_RATE = 0.01
 # The notes start out identical, and the LSTMs learn nothing but their frequencies until they have parted.
-_EMBEDDING_LEARNING_RATE = 0.3
+_EMBEDDING_LEARNING_RATE = 0.1
 _MOST_EPOCHS = 100
 _PATIENCE = 10
 
