@@ -126,7 +126,8 @@ def pitch_word(pattern: Pattern) -> tuple[View, str]:
 
 def rhythm_word(pattern: Pattern) -> str:
     """Return a pattern as a word of `RHYTHM`, without the letters that rounding could change."""
-    ratios = np.diff(length_codes(np.array((pattern.durations or ())[:-1])).astype(np.int16))
+    codes = length_codes(np.array((pattern.durations or ())[:-1])).astype(np.int16)
+    ratios = codes[1:] - codes[:-1]
     lows, highs = (_rhythm_classes(ratios + error) for error in (-2, 2))
     return spelled(low if low == high else None for low, high in zip(lows, highs, strict=True))
 

@@ -121,7 +121,11 @@ def terminal(home, db, url):
     """Run the prompt on a real terminal. Yield `press(keys, *expected)` and the process."""
     ours, theirs = pytest.importorskip("pty").openpty()
     settings = {"MODULO7_HOME": str(home), "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-    start = "import os; os.login_tty(0); from modulo7.cli import main; main()"
+    # A test run in the background would pass on its deafness to Ctrl-C.
+    start = (
+        "import os, signal; os.login_tty(0); signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "from modulo7.cli import main; main()"
+    )
     command = [sys.executable, "-c", start, "sql", "--db", db, "--url", url]
     process = Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | settings)
 

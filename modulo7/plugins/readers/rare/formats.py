@@ -15,6 +15,7 @@ from music21.noteworthy.translate import NoteworthyTranslator
 from modulo7.errors import ReadError
 from modulo7.limits import MAX_RARE_FORMAT_BYTES
 from modulo7.music import Song
+from modulo7.plugins.readers.rare import is_volpiano
 from modulo7.plugins.readers.rare.streams import as_song
 from modulo7.plugins.readers.text import decode
 from modulo7.plugins.readers.xml_tree import parse_xml
@@ -35,6 +36,10 @@ def read_tinynotation(path: Path) -> Iterator[Song]:
 
 def read_volpiano(path: Path) -> Iterator[Song]:
     """Yield the chant in a Volpiano file, each note a quarter long."""
+    if not is_volpiano(path):
+        raise ReadError(
+            "it is not Volpiano, which starts with a clef such as 1--- and has only its own signs"
+        )
     yield _parse("Volpiano", lambda: converter.parseData(_text(path), format="volpiano"))
 
 
