@@ -33,6 +33,7 @@ from modulo7.songs import read
 
 if TYPE_CHECKING:
     from modulo7.indexer.report import IndexReport, ReindexReport
+    from modulo7.lyrics.facade import Lyrics
     from modulo7.ragas.facade import Ragas
     from modulo7.search.duplicates import Duplicates
 
@@ -69,6 +70,13 @@ class Library:
         from modulo7.ragas.facade import Ragas
 
         return Ragas(self._database)
+
+    @cached_property
+    def lyrics(self) -> "Lyrics":
+        """The meaning, sentiment and genre of this database's lyrics."""
+        from modulo7.lyrics.facade import Lyrics
+
+        return Lyrics(self._database)
 
     def index(
         self,

@@ -15,6 +15,7 @@ from modulo7.cli import (
     export,
     fields,
     files,
+    lyrics,
     node,
     queries,
     ragas,
@@ -32,7 +33,20 @@ def modulo7() -> None:
     """
 
 
-for _module in (collection, compare, deleting, demo, duplicates, export, fields, files, node, queries, ragas):
+for _module in (
+    collection,
+    compare,
+    deleting,
+    demo,
+    duplicates,
+    export,
+    fields,
+    files,
+    lyrics,
+    node,
+    queries,
+    ragas,
+):
     for _command in _module.COMMANDS:
         modulo7.add_command(_command)
 

@@ -1,0 +1,1 @@
+"""What lyrics mean, how they feel, and what genre they suggest."""
