@@ -61,7 +61,7 @@ def test_ordinary_files_are_not_claimed(tmp_path, name, text):
 @pytest.mark.parametrize("data", [b"", b"%% ??"])
 def test_bad_files_get_a_cause(tmp_path, suffix, data):
     (path := tmp_path / f"a.{suffix}").write_bytes(data)
-    with pytest.raises(ReadError, match=r"no notes|cannot read it as|not a NoteWorthy|damaged"):
+    with pytest.raises(ReadError, match=r"no notes|cannot read it as|not a NoteWorthy|not Volpiano|damaged"):
         read(path)
 
 
