@@ -8,6 +8,8 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from modulo7.errors import PluginError
+from modulo7.limits import MAX_MEANING_DIMENSIONS
+from modulo7.matching.meanings import Meaning, meaning_of, padded
 from modulo7.music import Song
 from modulo7.music.raga_names import canonical_name
 from modulo7.music.tala import canonical_tala
@@ -18,8 +20,22 @@ FORMAT_VERSION = 1
 MAX_KEYWORD_CHARACTERS = 2_000
 
 # The parts of a document that queries cannot name. No feature can clash with them: see `Schema.of`.
-INTERNAL = ("indexed_from", "grams", "vectors", "lines", "line_sizes", "packed_song", "column_types")
-ORIGIN, GRAMS, VECTORS, LINES, SIZES, SONG, COLUMN_TYPES = INTERNAL
+_PARTS = ("indexed_from", "grams", "vectors", "lines", "line_sizes", "packed_song", "column_types")
+ORIGIN, GRAMS, VECTORS, LINES, SIZES, SONG, COLUMN_TYPES = _PARTS
+# The lyrics again, under their language's code, and the mark of lyrics that are only a bag of words.
+STEMS, UNORDERED = "lyric_stems", "lyrics_unordered"
+INTERNAL = (*_PARTS, STEMS, UNORDERED)
+# The stemmer of each language, by the name that both OpenSearch and Elasticsearch give it.
+STEMMERS = {
+    "ar": "arabic", "bg": "bulgarian", "bn": "bengali", "ca": "catalan", "cs": "czech", "da": "danish",
+    "de": "german", "el": "greek", "en": "english", "es": "spanish", "et": "estonian", "eu": "basque",
+    "fi": "finnish", "fr": "french", "ga": "irish", "gl": "galician", "hi": "hindi", "hu": "hungarian",
+    "hy": "armenian", "id": "indonesian", "it": "italian", "lt": "lithuanian", "lv": "latvian",
+    "nb": "norwegian", "nl": "dutch", "nn": "light_nynorsk", "no": "norwegian", "pt": "portuguese",
+    "ro": "romanian", "ru": "russian", "sv": "swedish", "tr": "turkish",
+}  # fmt: skip
+# Japanese, Korean and Thai join words that the usual tokenizer leaves joined.
+STEMMED_LANGUAGES = (*STEMMERS, "ja", "ko", "th")
 # A catalogue's columns are attached to a song under the first name, and indexed under the second.
 CATALOGUE, COLUMNS = "catalogue", "catalogue_columns"
 # The fields that a column of the same name fills.
@@ -124,6 +140,26 @@ def _spelled(name: str, description: str, alias: str, canonical: Callable[[str],
     return Derived(Field(name, "keyword", description, (alias,), canonical=canonical), compute)
 
 
+def _analysed(field: Field, part: Callable[[Meaning], Any]) -> Derived:
+    return Derived(
+        field, lambda song, attached: part(found) if (found := meaning_of(song, attached)) else None
+    )
+
+
+SENTIMENT = Field(
+    "sentiment",
+    "number",
+    "The mean mood of the lyrics' lines, from -1 to 1. Needs `lyrics analyze`.",
+    ("lyricalsemanticintent",),
+)
+LYRICS_VECTOR = Field(
+    "lyrics_vector",
+    "vector",
+    "What the lyrics mean. Needs `lyrics analyze`.",
+    dimensions=MAX_MEANING_DIMENSIONS,
+)
+LYRICS_MODEL = Field("lyrics_model", "keyword", "The model that analysed the lyrics, if one has.")
+
 DERIVED = (
     Derived(
         Field("year", "integer", "The year, from a catalogue or else the file."),
@@ -141,6 +177,9 @@ DERIVED = (
     ),
     _spelled("raga", "The raga, from a catalogue or else the file, in any spelling.", "raag", canonical_name),
     _spelled("tala", "The tala, from a catalogue or else the file, in any spelling.", "taal", canonical_tala),
+    _analysed(SENTIMENT, lambda found: found.sentiment),
+    _analysed(LYRICS_VECTOR, lambda found: padded(found.vector)),
+    _analysed(LYRICS_MODEL, lambda found: found.model),
 )
 
 

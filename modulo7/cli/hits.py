@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from modulo7.cli.output import Row, as_json, complain, print_csv, print_table
 
 if TYPE_CHECKING:
-    from modulo7.search.results import Hit, Match, Results, Stream
+    from modulo7.search.results import Highlight, Hit, Match, Results, Stream
 
 _TERMINAL_ROWS = 50
 _LONGEST_TABLE = 2_000
+_LINES_IN_TABLE, _CHARACTERS_AROUND = 2, 40
 _RAGA_TABLE = ("title", "thaat", "notes", "vadi", "samvadi", "jati", "prahar", "compositions")
 
 
@@ -27,13 +28,32 @@ def _row(hit: "Hit") -> Row:
     return own | {"file_name": PurePath(hit.path).name} | hit.fields
 
 
+def _bracketed(line: "Highlight") -> str:
+    """Put brackets around a line's matches, and cut a long line down to the first of them."""
+    first, last = max(0, line.spans[0][0] - _CHARACTERS_AROUND), line.spans[0][1] + _CHARACTERS_AROUND
+    shown, at = "…" if first else "", first
+    for start, end in line.spans:
+        if start < last:
+            shown, at = f"{shown}{line.text[at:start]}[{line.text[start:end]}]", end
+    return shown + line.text[at:last] + ("…" if max(at, last) < len(line.text) else "")
+
+
+def _table_row(hit: "Hit") -> Row:
+    """Add the lines of the lyrics in which most was matched."""
+    fullest = sorted(hit.highlights, key=lambda line: -len({line.text[a:b].lower() for a, b in line.spans}))
+    lines = list(map(_bracketed, fullest[:_LINES_IN_TABLE]))
+    if more := len(fullest) - len(lines):
+        lines.append(f"(and {more:,} more)")
+    return {**_row(hit), "lyrics": "\n".join(lines) or None}
+
+
 def _place(match: "Match") -> Row:
     return {"voice": match.voice, "bars": match.bars, "onsets": match.onsets}
 
 
 def _tidy(hit: "Hit") -> Row:
-    """Return a hit without its matched notes, and with `matches` only if they were asked for."""
-    own = {name: value for name, value in vars(hit).items() if name != "matches"}
+    """Return a hit without its matched notes, and with `matches` and `highlights` only if it has any."""
+    own = {name: value for name, value in vars(hit).items() if name != "matches" and value != ()}
     own["match"] = hit.match and _place(hit.match)
     return own | {"matches": list(map(_place, hit.matches))} if hit.matches else own
 
@@ -92,9 +112,9 @@ def _print_stream(style: str, stream: "Stream", exhaustive: bool, most_rows: int
     else:
         most_rows = most_rows or (_TERMINAL_ROWS if sys.stdout.isatty() else _LONGEST_TABLE)
         usual = dict.fromkeys(
-            ["score", "title", "composer", *(stream.columns or ["key"]), "match", "file_name", "id"]
+            ["score", "title", "composer", *(stream.columns or ["key"]), "match", "lyrics", "file_name", "id"]
         )
-        rows = [_row(hit) for hit in islice(counted(), most_rows)]
+        rows = [_table_row(hit) for hit in islice(counted(), most_rows)]
         print_table({"groups": stream.columns, "ragas": _RAGA_TABLE}.get(stream.kind, list(usual)), rows)
     sys.stdout.flush()
     if stream.kind != "count" and (style == "table" or shown < stream.total):

@@ -83,6 +83,15 @@ def _column_parts(catalogue: dict[str, Any]) -> dict[str, Any]:
     return {schema.COLUMNS: own, schema.COLUMN_TYPES: types} if own else {}
 
 
+def _lyric_parts(song: Song, language: str | None) -> dict[str, Any]:
+    parts: dict[str, Any] = {}
+    if song.lyrics and language in schema.STEMMED_LANGUAGES:
+        parts[schema.STEMS] = {language: song.lyrics}
+    if song.metadata.get("lyrics_form") == "bag of words":
+        parts[schema.UNORDERED] = True
+    return parts
+
+
 def _check(values: dict[str, Any]) -> None:
     try:
         _model().model_validate(values)
@@ -124,6 +133,7 @@ def build_document(song: Song, provenance: Provenance, dialect: schema.VectorDia
         schema.ORIGIN: provenance.model_dump(exclude={"id", "collection"}) | {"digest": song_digest},
         schema.SONG: b64encode(packed).decode(),
     }
+    document |= _lyric_parts(song, values.get("language"))
     if song.voices:
         document[schema.GRAMS] = {view.name: view.text(lines) for view in VIEWS}
         document[schema.LINES] = b64encode(lines.notes.tobytes()).decode()

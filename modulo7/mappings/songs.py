@@ -13,6 +13,9 @@ from modulo7.schema import (
     ORIGIN,
     SIZES,
     SONG,
+    STEMMED_LANGUAGES,
+    STEMMERS,
+    STEMS,
     VECTORS,
     Field,
     Schema,
@@ -22,6 +25,13 @@ from modulo7.schema import (
 Json = dict[str, Any]
 
 _NUMERIC_TYPES = {"number": "double", "integer": "long", "boolean": "boolean"}
+_BEFORE_STEMMING = {
+    "ar": ["lowercase", "arabic_normalization"],
+    "bn": ["lowercase", "indic_normalization", "bengali_normalization"],
+    "hi": ["lowercase", "indic_normalization", "hindi_normalization"],
+    **{code: [f"lower_{code}"] for code in ("el", "ga", "tr")},
+    **{code: ["cjk_width", "lowercase", "cjk_bigram"] for code in ("ja", "ko")},
+}
 
 
 def analysis() -> Json:
@@ -56,6 +66,40 @@ def analysis() -> Json:
             **{f"grams_{view.name}": {"type": "custom", "tokenizer": view.name} for view in VIEWS},
         },
     }
+
+
+def _stem_analyzer(code: str) -> Json:
+    """Stop words stay, and accents go only after stemming, whose rules need them."""
+    # An elided article, as in "l'amour", is a word of its own.
+    apostrophes = "elisions" if code in ("ca", "fr", "it") else "apostrophes"
+    stemmer = [f"stem_{code}"] if code in STEMMERS else []
+    return {
+        "type": "custom",
+        "char_filter": [apostrophes, "separators"],
+        "tokenizer": "thai" if code == "th" else "standard",
+        "filter": [*_BEFORE_STEMMING.get(code, ["lowercase"]), *stemmer, "asciifolding"],
+    }
+
+
+def _analysis_with_stems() -> Json:
+    settings = analysis()
+    settings["char_filter"]["elisions"] = settings["char_filter"]["apostrophes"] | {"replacement": " "}
+    settings["filter"] = {
+        **{f"stem_{code}": {"type": "stemmer", "language": name} for code, name in STEMMERS.items()},
+        **{f"lower_{code}": {"type": "lowercase", "language": STEMMERS[code]} for code in ("el", "ga", "tr")},
+    }
+    settings["analyzer"] |= {f"stems_{code}": _stem_analyzer(code) for code in STEMMED_LANGUAGES}
+    return settings
+
+
+def _stem_templates() -> list[Json]:
+    """Map a language when a song first brings it, so that queries pay only for those in the database."""
+    mapping = {"type": "text", "norms": False}
+    return [
+        {name: {"path_match": f"{STEMS}.{code}", "mapping": mapping | {"analyzer": name}}}
+        for code in STEMMED_LANGUAGES
+        for name in [f"stems_{code}"]
+    ]
 
 
 def scalar_mapping(field: Field) -> Json:
@@ -101,6 +145,7 @@ def _properties(schema: Schema, dialect: VectorDialect) -> Json:
         ORIGIN: {"properties": origin | {"whole_folder": {"type": "boolean"}}},
         COLUMNS: {"type": "object", "dynamic": True},
         COLUMN_TYPES: {"type": "object", "dynamic": True},
+        STEMS: {"type": "object", "dynamic": True},
         GRAMS: {"properties": grams},
         VECTORS: {"properties": vectors},
         LINES: {"type": "binary", "doc_values": True},
@@ -118,7 +163,7 @@ def index_body(schema: Schema, dialect: VectorDialect) -> Json:
         "index.auto_expand_replicas": "0-1",
         # A column takes up to eight.
         "index.mapping.total_fields.limit": 2_000,
-        "analysis": analysis(),
+        "analysis": _analysis_with_stems(),
         # A long piece has an n-gram by chance more often. This discounts it by about the logarithm of
         # its length, so that it neither crowds out short tunes nor hides a theme that it holds.
         "similarity": {"passages": {"type": "BM25", "k1": 0.1, "b": 1}},
@@ -128,7 +173,7 @@ def index_body(schema: Schema, dialect: VectorDialect) -> Json:
     mappings = {
         "dynamic": False,
         "date_detection": False,
-        "dynamic_templates": _column_templates(),
+        "dynamic_templates": [*_column_templates(), *_stem_templates()],
         "_source": {"excludes": [COLUMN_TYPES, GRAMS, VECTORS, LINES, SIZES]},
         "properties": _properties(schema, dialect),
     }

@@ -33,11 +33,25 @@ _COMPARISON = re.compile(r"([<>])(=?)(.+)")
 _Word = tuple[str, Span]
 
 
+def _text_fields(schema: Schema) -> tuple[Field, ...]:
+    return tuple(field for name in WEIGHTS if (field := schema.find(name)) and field.type == "text")
+
+
+def parse_subject(text: str, schema: Schema) -> tuple[str, Condition]:
+    """Part a search by meaning into its subject and its conditions. A "phrase" belongs to both."""
+    check_length(text)
+    terms = list(_terms(SURROGATE.sub(" ", text), schema, _text_fields(schema)))
+    words = (t[0] if isinstance(t, tuple) else t.text for t in terms if isinstance(t, tuple | Words))
+    condition = And(tuple(term for term in terms if not isinstance(term, tuple)), (0, len(text)))
+    check_clauses(condition, text, "Use fewer phrases, exclusions and filters.")
+    return " ".join(words), condition
+
+
 @lru_cache(maxsize=256)
 def parse_search(text: str, schema: Schema) -> Condition:
     """Read what was typed in the search box. Only a query past the limits of size is refused."""
     check_length(text)
-    fields = tuple(field for name in WEIGHTS if (field := schema.find(name)) and field.type == "text")
+    fields = _text_fields(schema)
     conditions: list[Condition] = []
     words: list[_Word] = []
     for term in _terms(SURROGATE.sub(" ", text), schema, fields):
@@ -102,8 +116,12 @@ def _range(field: Field, text: str, schema: Schema, span: Span) -> Range | None:
 
 def _fit(words: list[_Word], fields: tuple[Field, ...], room: int) -> tuple[Condition, ...]:
     """Require every word, as leniently as so many clauses allow: loosely, exactly, or in short phrases."""
-    for forgiving in (True, False):
-        parts = tuple(Words(fields, w, forgiving and can_forgive(w), span) for w, span in dict(words).items())
+    has_lyrics = any(field.name == "lyrics" for field in fields)
+    for forgiving, stemmed in ((True, has_lyrics), (True, False), (False, False)):
+        parts = tuple(
+            Words(fields, word, forgiving and can_forgive(word), span, stemmed)
+            for word, span in dict(words).items()
+        )
         if count_clauses(And(parts)) <= room:
             return parts
     length = len(words) // max(1, room // len(fields)) + 1

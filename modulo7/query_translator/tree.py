@@ -67,12 +67,14 @@ class Words:
     """One of the fields has the text's words in a row. Scored, and never unknown.
 
     If `forgiving`, the text is one word, which also matches as a prefix or with a typo.
+    If `stemmed`, it also matches its other forms in the lyrics.
     """
 
     fields: tuple[Field, ...]
     text: str
     forgiving: bool
     span: Span = dataclasses.field(default=NOWHERE, compare=False)
+    stemmed: bool = False
 
 
 @dataclass(frozen=True)

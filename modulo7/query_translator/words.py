@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any
 
 from modulo7.query_translator.tree import Prefer, Words
-from modulo7.schema import Field
+from modulo7.schema import STEMMED_LANGUAGES, STEMS, Field
 
 Clause = dict[str, Any]
 
@@ -13,6 +13,8 @@ Clause = dict[str, Any]
 WEIGHTS = {"title": 1.0, "composer": 0.8, "artist": 0.8, "file_name": 0.6, "lyrics": 0.5, "details": 0.5}
 # Far enough apart that a better kind of match wins in any field.
 _EXACT, _PREFIX, _TYPO = 10.0, 4.0, 1.5
+# Another form of the word in the lyrics: below the word itself anywhere, above a prefix there.
+_STEM = 3.0
 # Small enough that BM25 only orders songs whose words match equally well.
 _IN_A_ROW, _WHOLE_VALUE = 0.05, 0.5
 _ONE_TYPO_FROM, _TWO_TYPOS_FROM, _LONGEST_FORGIVEN = 4, 7, 40
@@ -54,7 +56,14 @@ def _allows_typos(node: Words) -> bool:
 
 def count_word_clauses(node: Words) -> int:
     """Return how many of OpenSearch's clauses `words_clause` uses."""
-    return len(node.fields) * (1 + node.forgiving + _allows_typos(node))
+    return len(node.fields) * (1 + node.forgiving + _allows_typos(node)) + node.stemmed * len(
+        STEMMED_LANGUAGES
+    )
+
+
+def stem_clause(word: str) -> Clause:
+    """Match any form of a word in the lyrics, by the rules of each song's own language."""
+    return {"multi_match": {"query": word, "type": "phrase", "fields": [f"{STEMS}.*"]}}
 
 
 def words_clause(node: Words) -> Clause:
@@ -75,6 +84,8 @@ def words_clause(node: Words) -> Clause:
             }
             kinds.append((_TYPO, {"match": {field.words: _all_of(node.text) | typos}}))
         matches += [_worth(score * _weight(field), clause) for score, clause in kinds]
+    if node.stemmed:
+        matches.append(_worth(_STEM, stem_clause(node.text)))
     return {"dis_max": {"queries": matches}}
 
 

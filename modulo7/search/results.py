@@ -28,6 +28,21 @@ class Match:
 
 
 @dataclass(frozen=True)
+class Highlight:
+    """A line of the lyrics that a query matched. It is plain text, to be escaped like any other.
+
+    Attributes:
+        line: Its number in the lyrics, from 1.
+        text: The whole line.
+        spans: The start and end of each match, in code points, so that `text[start:end]` is the match.
+    """
+
+    line: int
+    text: str
+    spans: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
 class Hit:
     """A song that was found, or one group of a `group by`.
 
@@ -39,6 +54,7 @@ class Hit:
         fields: Every scalar feature and catalogue column that is defined for the song.
         match: Where the tune is, for a melodic query.
         matches: Every occurrence in order of time, if that was asked for.
+        highlights: The lines of the lyrics that hold the query's words.
     """
 
     id: str
@@ -48,6 +64,7 @@ class Hit:
     fields: dict[str, Any] = field(repr=False)
     match: Match | None = None
     matches: tuple[Match, ...] = ()
+    highlights: tuple[Highlight, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -10,9 +11,10 @@ from modulo7.cluster.database import Database
 from modulo7.cluster.songs import MAX_WINDOW, SongIndex, hits_of
 from modulo7.query_translator import fields_used, select_body
 from modulo7.query_translator.tree import Select
-from modulo7.schema import Field, installed_schema
+from modulo7.schema import UNORDERED, Field, installed_schema
 from modulo7.search.conditions import Resolver
 from modulo7.search.documents import BULKY, as_hit
+from modulo7.search.highlights import highlight_request, highlights_of, sought_in_lyrics
 from modulo7.search.readiness import require_filled
 from modulo7.search.results import Hit, Stream
 
@@ -20,7 +22,7 @@ Json = dict[str, Any]
 
 # Most answers fit here, and so need no snapshot.
 _FIRST_PAGE = 2_000
-_KEEP = "hits.total.value,hits.hits._source,hits.hits._score"
+_KEEP = "hits.total.value,hits.hits._source,hits.hits._score,hits.hits.highlight"
 
 
 def _total(answer: Json) -> int:
@@ -35,7 +37,7 @@ def _paged(songs: SongIndex, body: Json) -> tuple[int, Iterator[Json]]:
 
 def _songs(songs: SongIndex, body: Json, select: Select) -> tuple[int, Iterator[Json]]:
     body = {key: value for key, value in body.items() if key not in ("from", "size")}
-    body["_source"] = {"excludes": BULKY}
+    body["_source"] = {"excludes": [part for part in BULKY if part != UNORDERED]}
     start, stop = select.offset, None if select.limit is None else select.offset + select.limit
     if stop is not None and stop <= MAX_WINDOW:
         answer = songs.search(body | {"from": start, "size": select.limit}, _KEEP)
@@ -100,5 +102,12 @@ def answer_select(
         return Stream(*groups, "groups", (select.group_by.name, "count"))
     if select.count:
         return Stream(_total(index.search(body)), iter(()), "count")
+    if sought := [] if select.ragas else list(sought_in_lyrics(select.where)):
+        body = body | {"highlight": highlight_request(sought, index.connection.is_elasticsearch)}
+
+    def described(found: Json) -> Hit:
+        hit = describe(found["_source"], found.get("_score"))
+        return replace(hit, highlights=lines) if (lines := highlights_of(found, sought)) else hit
+
     total, found = _songs(index, body, select)
-    return Stream(total, (describe(hit["_source"], hit.get("_score")) for hit in found))
+    return Stream(total, (described(one) for one in found))

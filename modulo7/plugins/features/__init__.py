@@ -1,9 +1,19 @@
 """The built-in features."""
 
-from modulo7.plugins.features import criteria, facts, histograms, jsymbolic, keys, statistics, timing
+from modulo7.plugins.features import (
+    criteria,
+    facts,
+    histograms,
+    jsymbolic,
+    keys,
+    language,
+    statistics,
+    timing,
+)
 
 PLUGINS = [
     *facts.FEATURES,
+    *language.FEATURES,
     *keys.FEATURES,
     *timing.FEATURES,
     *criteria.FEATURES,
