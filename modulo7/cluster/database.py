@@ -8,6 +8,7 @@ from modulo7.cluster.connection import Connection, Json, RefusedError, local_nod
 from modulo7.cluster.generations import MARK, Generations, filling_alias, marks, unless_gone
 from modulo7.cluster.ragas import RagaIndex, TrainedIndex
 from modulo7.cluster.songs import SongIndex
+from modulo7.cluster.tracks import TrackIndex
 from modulo7.errors import ClusterError, UsageError, did_you_mean
 from modulo7.mappings import index_body
 from modulo7.plugins.contracts import FeatureType
@@ -79,6 +80,7 @@ class Database:
         self.songs = SongIndex(connection, alias, self.generations.wait_until_writable, self._mark_unfilled)
         self.ragas = RagaIndex(connection, f"{alias}.ragas")
         self.trained = TrainedIndex(connection, f"{alias}.trained")
+        self.tracks = TrackIndex(connection, f"{alias}.tracks")
         self._known: tuple[float, State] | None = None
         self._columns: tuple[float, dict[str, FeatureType]] | None = None
 
@@ -180,7 +182,7 @@ class Database:
         """Delete the database's indexes, by their full names and only those that bear our mark."""
         self.find()
         # Ragas can be searched and trained before any song is indexed.
-        if not any([self.ragas.drop(), self.trained.drop()]):
+        if not any([self.ragas.drop(), self.trained.drop(), self.tracks.drop()]):
             self.state()
         for index in marks(self.connection, f"{self.songs.name}.*"):
             self.connection.request("DELETE", f"/{index}", ignore_unavailable="true")

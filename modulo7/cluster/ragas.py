@@ -40,7 +40,9 @@ def digest(value: Any) -> str:
     return sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
 
 
-class _Index:
+class SideIndex:
+    """An index that belongs to a database and holds no songs."""
+
     def __init__(self, connection: Connection, alias: str) -> None:
         self._connection, self._name = connection, f"{alias}.1"
         self.documents = SongIndex(connection, alias)
@@ -68,7 +70,7 @@ class _Index:
         return found
 
 
-class RagaIndex(_Index):
+class RagaIndex(SideIndex):
     """A document for each raga."""
 
     def hold(self, documents: Sequence[Json]) -> None:
@@ -95,7 +97,7 @@ class RagaIndex(_Index):
         self._connection.request("PUT", f"/{self._name}/_mapping", {"_meta": {RAGA_MARK: mark}})
 
 
-class TrainedIndex(_Index):
+class TrainedIndex(SideIndex):
     """A document for each trained raga and method."""
 
     def put(self, embeddings: Sequence[Embedding]) -> None:

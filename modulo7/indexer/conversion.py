@@ -30,12 +30,14 @@ class Converted:
         documents: Its good songs.
         bad_songs: Why each of the others is bad, by id.
         failure: Why the file could not be read.
+        has_tracks: Whether it was left unread, since it holds parts of tracks.
     """
 
     stamp: Stamp | None = None
     documents: list[Document] = field(default_factory=list)
     bad_songs: dict[str, str] = field(default_factory=dict)
     failure: str | None = None
+    has_tracks: bool = False
 
 
 def _join_lyrics(song: Song, companions: tuple[SourceFile, ...]) -> tuple[Song, int]:
@@ -43,7 +45,9 @@ def _join_lyrics(song: Song, companions: tuple[SourceFile, ...]) -> tuple[Song, 
     for place, companion in enumerate(companions):
         try:
             reader = choose_reader(companion.path)
-            words = read_with(reader, companion.path)[0] if reader and reader.source == LYRICS else None
+            if reader is None or reader.source != LYRICS or reader.part:
+                continue
+            words = read_with(reader, companion.path)[0]
         except ReadError:
             # It is then read by itself, which reports the cause.
             continue
@@ -60,6 +64,8 @@ def convert(file: SourceFile, dialect: VectorDialect) -> Converted:
     try:
         if (reader := choose_reader(file.path)) is None:
             return Converted()
+        if reader.part:
+            return Converted(has_tracks=True)
         with as_read_error():
             content = file_digest(file.path)
         entries = read_with(reader, file.path, file.dialect)

@@ -24,6 +24,7 @@ class IndexReport:
     """Counts of songs, except that `skipped` counts the files that are not music.
 
     `catalogued` counts the songs whose columns a catalogue changed, and `notes` say how it was read.
+    `waiting` counts the tracks that have labels, but as yet neither lyrics nor audio.
     """
 
     added: int = 0
@@ -35,6 +36,7 @@ class IndexReport:
     catalogued: int = 0
     unmatched: list[Unmatched] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    waiting: int = 0
 
     def __str__(self) -> str:
         catalogue = f" Songs catalogued: {self.catalogued:,}. Rows unmatched: {len(self.unmatched):,}."
@@ -42,6 +44,7 @@ class IndexReport:
             f"Songs: {self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged, "
             f"{self.removed:,} removed. Failures: {len(self.failed):,}. "
             f"Files skipped as not music: {self.skipped:,}."
+            + (f" Tracks with labels but no lyrics or audio: {self.waiting:,}." if self.waiting else "")
         ) + (catalogue if self.catalogued or self.unmatched else "")
 
 

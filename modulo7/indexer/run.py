@@ -18,11 +18,12 @@ from modulo7.indexer.pruning import prune_folder, site_of
 from modulo7.indexer.report import Failure, IndexReport
 from modulo7.indexer.restore import restore
 from modulo7.indexer.store import Store
+from modulo7.indexer.tracks import Join
 from modulo7.indexer.walk import distinct_paths, walk
 from modulo7.indexer.workers import Workers
 from modulo7.plugins.companions import namesakes
 from modulo7.plugins.notations.sargam.dialects import dialect_named
-from modulo7.plugins.reading import may_hold_sargam, not_music, printable, readers_for
+from modulo7.plugins.reading import may_hold_sargam, may_hold_songs, not_music, printable, readers_for
 
 _FILES_PER_LOOKUP = 500
 _MOST_HELD_BACK = 5_000
@@ -71,9 +72,10 @@ class _Run:
             database.connection.settings.workers,
         )
         self._bar = progress.bar("Indexing", _count_files(paths), " files")
+        self._join = Join(database, dialect, self.report, self._pass_over, self._bar.update)
 
     def finish(self) -> IndexReport:
-        with self._workers, self._bar:
+        with self._workers, self._join, self._bar:
             named: defaultdict[Path, list[str]] = defaultdict(list)
             for path in self._paths:
                 if path in self._named_files:
@@ -129,6 +131,9 @@ class _Run:
         return SourceFile(path, collection, status.st_size, status.st_mtime_ns, site, dialect=dialect)
 
     def _queue(self, file: SourceFile) -> None:
+        if not may_hold_songs(file.path.name):
+            self._join.offer(file)
+            return
         self._waiting.append(file)
         if len(self._waiting) == _FILES_PER_LOOKUP:
             self._dispatch()
@@ -147,6 +152,9 @@ class _Run:
 
     def _keep(self, results: Iterable[tuple[SourceFile, Converted]]) -> None:
         for file, converted in results:
+            if converted.has_tracks:
+                self._join.offer(file)
+                continue
             self._store.put(file, converted)
             if converted == Converted() and self._paths == [file.path]:
                 self.report.failed.append(Failure(file.shown, str(not_music(file.path))))
@@ -162,6 +170,7 @@ class _Run:
         self._dispatch()
         self._keep(self._workers.drain())
         self._store.flush()
+        self._join.settle()
         self._songs.refresh()
 
 

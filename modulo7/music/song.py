@@ -95,6 +95,7 @@ class Song:
         performed: True if the times come from a clock or sequencer, as in MIDI, where the key
             signature, metre and tempo may be mere defaults.
         damage: What was lost, if the notes were only partly recovered.
+        confidence: From 0 to 1, if the notes were transcribed by machine.
         source: The kind of file, such as `midi`. Reading fills in this and the next two.
         path: The file it came from.
         position: Its place in that file, counted from 0.
@@ -114,6 +115,7 @@ class Song:
     source: str = ""
     path: str = ""
     position: int = 0
+    confidence: float | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "voices", tuple(voice for voice in self.voices if len(voice)))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from modulo7.music import Song
-from modulo7.plugins.reading import readers_for
+from modulo7.plugins.reading import may_hold_songs, readers_for
 
 LYRICS = "lyrics"
 
@@ -22,13 +22,13 @@ def with_lyrics(song: Song, text: str) -> Song:
 
 def may_be_lyrics(name: str) -> bool:
     """Tell by a file's name whether the lyrics reader would be asked about it."""
-    return any(reader.source == LYRICS for reader in readers_for(name))
+    return any(reader.source == LYRICS and not reader.part for reader in readers_for(name))
 
 
 def namesakes(names: Iterable[str]) -> dict[str, list[str]]:
     """Map each score among some file names to the text files that share its name, whatever the case."""
     scores, texts = [], defaultdict(list)
-    for name in filter(readers_for, names):
+    for name in filter(may_hold_songs, names):
         stem = unicodedata.normalize("NFC", PurePath(name).stem).casefold()
         if may_be_lyrics(name):
             texts[stem].append(name)

@@ -36,6 +36,7 @@ class Reader:
         claims: For a suffix that other files share: whether this file is ours, judged by its content.
         priority: Readers of one suffix are asked from the lowest number up.
         max_bytes: Larger files are refused.
+        part: Which part of a Million Song Dataset track each song is, if it is to be joined by `track_id`.
     """
 
     source: str
@@ -44,6 +45,7 @@ class Reader:
     claims: Callable[[Path], bool] | None = None
     priority: int = 50
     max_bytes: int = MAX_FILE_BYTES
+    part: str | None = None
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,12 @@ class ByWords:
     count: int = 500
 
 
-Proposal = ByGrams | ByVector | ByLength | ByWords
+@dataclass(frozen=True)
+class ByMeaning:
+    """Rank by the cosine of the vectors from `lyrics analyze`. These replace the measure's own score."""
+
+
+Proposal = ByGrams | ByVector | ByLength | ByWords | ByMeaning
 
 
 @dataclass(frozen=True)
@@ -137,6 +144,7 @@ class Measure:
         refine: A last stage over the whole shortlist. It takes the song, the candidates' lines and
             their scores, and returns new scores.
         locate: Where in the second song it is most like the first.
+        on_request: It is slow to load, so the `compare` command uses it only when it is named.
     """
 
     name: str
@@ -146,6 +154,7 @@ class Measure:
     score_lines: Callable[[Song, Lines], NDArray[np.float64]] | None = None
     refine: Callable[[Song, Lines, NDArray[np.float64]], NDArray[np.float64]] | None = None
     locate: Callable[[Song, Song], Passage | None] | None = None
+    on_request: bool = False
 
     @classmethod
     def of_lines(

@@ -40,6 +40,11 @@ def readers_for(name: str) -> list[Reader]:
     return [reader for reader in installed().readers if lowered.endswith(reader.suffixes)]
 
 
+def may_hold_songs(name: str) -> bool:
+    """Tell by a file's name whether it could hold whole songs, and not only parts of tracks."""
+    return any(reader.part is None for reader in readers_for(name))
+
+
 def may_hold_sargam(name: str) -> bool:
     """Tell by a file's name whether a dialect could change how it is read."""
     return any(reader.source in ("bandish", "zip") for reader in readers_for(name))

@@ -40,4 +40,17 @@ FEATURES = [
     Feature(
         "damaged", "boolean", "Whether the notes were only partly recovered.", lambda s: s.damage is not None
     ),
+    Feature(
+        "transcribed",
+        "boolean",
+        "Whether the notes were transcribed by machine.",
+        lambda s: s.confidence is not None if s.voices else None,
+    ),
+    Feature("confidence", "number", "How sure a transcription is, from 0 to 1.", lambda s: s.confidence),
+    Feature(
+        "track_id",
+        "keyword",
+        "The track's id in the Million Song Dataset.",
+        lambda s: s.metadata.get("track_id"),
+    ),
 ]

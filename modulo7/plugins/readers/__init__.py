@@ -1,7 +1,8 @@
 """The built-in readers. Each module is imported only when a file needs it."""
 
-from modulo7.limits import MAX_LYRICS_BYTES, MAX_RARE_FORMAT_BYTES
+from modulo7.limits import MAX_LYRICS_BYTES, MAX_RARE_FORMAT_BYTES, MAX_TRACKS_FILE_BYTES
 from modulo7.plugins.contracts import Reader, deferred
+from modulo7.plugins.readers.msd.parts import ANALYSIS, GENRES, TAGS, WORDS
 
 _HERE = "modulo7.plugins.readers"
 
@@ -14,6 +15,12 @@ def _rare(source: str, suffixes: tuple[str, ...], read: str = "", claims: str = 
         deferred(f"{_HERE}.rare:{claims}") if claims else None,
         max_bytes=MAX_RARE_FORMAT_BYTES,
     )
+
+
+def _msd(part: str, suffixes: tuple[str, ...], module: str, form: str = "") -> Reader:
+    read, claims = (deferred(f"{_HERE}.msd.{module}:{verb}{form}") for verb in ("read", "claims"))
+    most = MAX_LYRICS_BYTES if part == TAGS else MAX_TRACKS_FILE_BYTES
+    return Reader("lyrics" if part == WORDS else "mp3", suffixes, read, claims, 60, most, part)
 
 
 PLUGINS = [
@@ -47,6 +54,11 @@ PLUGINS = [
     Reader("mei", (".mei",), deferred(f"{_HERE}.mei:read")),
     Reader("mei", (".xml",), deferred(f"{_HERE}.mei:read"), claims=deferred(f"{_HERE}.mei:claims")),
     Reader("zip", (".zip",), deferred(f"{_HERE}.zipped:read"), claims=deferred(f"{_HERE}.zipped:claims")),
+    _msd(WORDS, (".txt",), "bags", "_text"),
+    _msd(WORDS, (".db", ".sqlite"), "bags", "_sqlite"),
+    _msd(GENRES, (".cls",), "labels", "_genres"),
+    _msd(TAGS, (".json",), "labels", "_tags"),
+    _msd(ANALYSIS, (".h5", ".hdf5"), "analysis"),
     _rare("musedata", (".musedata",)),
     _rare("musedata", (".md", ".msd"), claims="is_musedata"),
     _rare("capella", (".capx",)),

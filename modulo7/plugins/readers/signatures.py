@@ -25,16 +25,16 @@ def is_midi(path: Path) -> bool:
 
 def is_kern(path: Path) -> bool:
     """Tell whether a text opens a **kern spine."""
-    return bool(_KERN.search(_ascii_head(path)))
+    return bool(_KERN.search(ascii_head(path)))
 
 
 def is_abc(path: Path) -> bool:
     """Tell whether a text has a K: field, with an X: field before it or a bar of notes after it."""
-    text = _ascii_head(path)
+    text = ascii_head(path)
     key = _ABC_KEY.search(text)
     return bool(key and (_ABC_NUMBER.search(text, 0, key.start()) or _ABC_BAR.search(text, key.end())))
 
 
-def _ascii_head(path: Path) -> bytes:
-    # Without zero bytes and byte order marks, markup in any Unicode encoding is ASCII.
+def ascii_head(path: Path) -> bytes:
+    """Return the head without zero bytes and byte order marks: markup in any Unicode encoding is ASCII."""
     return head(path).translate(None, b"\0\xef\xbb\xbf\xfe\xff")

@@ -8,9 +8,8 @@ from modulo7.errors import ReadError
 from modulo7.limits import MAX_SCORE_LINES
 
 
-def decode(data: bytes, words: bytes | None = None) -> str:
-    """Decode text in whatever encoding it was saved, as shown by `words` if they are given."""
-    evidence = words or data
+def encoding_of(evidence: bytes) -> str:
+    """Return the encoding in which some text was saved."""
     found = chardet.detect(
         evidence,
         # Short Western titles are otherwise taken for DOS and classic Mac code pages.
@@ -20,7 +19,12 @@ def decode(data: bytes, words: bytes | None = None) -> str:
         prefer_superset=True,
         compat_names=False,
     )
-    return data.decode(found["encoding"] or "utf-8", errors="replace")
+    return found["encoding"] or "utf-8"
+
+
+def decode(data: bytes, words: bytes | None = None) -> str:
+    """Decode text in whatever encoding it was saved, as shown by `words` if they are given."""
+    return data.decode(encoding_of(words or data), errors="replace")
 
 
 def decode_score(data: bytes) -> str:

@@ -17,7 +17,7 @@ from modulo7.limits import MAX_UNZIPPED_BYTES, MAX_ZIP_MEMBERS, MAX_ZIP_NESTING
 from modulo7.music import Song
 from modulo7.plugins.companions import namesakes, with_lyrics
 from modulo7.plugins.readers.zip_member import is_zip, open_zip, read_member
-from modulo7.plugins.reading import as_read_error, choose_reader, read_with, readers_for
+from modulo7.plugins.reading import as_read_error, choose_reader, may_hold_songs, read_with, readers_for
 
 _UTF8_FLAG = 0x800
 # Path separators, and the names that Windows keeps for devices.
@@ -108,7 +108,7 @@ class _Unpacker:
             raise ReadError(f"zip archives are nested past the limit of {MAX_ZIP_NESTING}")
         files = [member for member in archive.infolist() if not member.filename.endswith("/")]
         named = zip(map(PurePosixPath, _names(files)), files, strict=True)
-        members = [(name, m) for name, m in named if readers_for(name.name) and not _is_clutter(name)]
+        members = [(name, m) for name, m in named if may_hold_songs(name.name) and not _is_clutter(name)]
         self._count += len(members)
         self._bytes += sum(member.file_size for _, member in members)
         advice = "; unzip it and index the folder"
@@ -138,7 +138,9 @@ class _Unpacker:
                 with open_zip(read_member(archive, member)) as inner:
                     return list(self.songs(inner, name, depth + 1))
             with self._as_file(archive, name, member) as file:
-                entries = read_with(reader, file) if (reader := choose_reader(file)) else []
+                if (reader := choose_reader(file)) and reader.part:
+                    raise ReadError("tracks are joined only from plain files, so unzip it first")
+                entries = read_with(reader, file) if reader else []
         except _PastLimitError:
             raise
         except ReadError as error:

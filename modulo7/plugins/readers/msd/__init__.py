@@ -1,0 +1,1 @@
+"""The Million Song Dataset and its companions. Each file holds one part of its tracks."""
