@@ -102,7 +102,7 @@ def _build(track: Track, dialect: VectorDialect) -> tuple[bytes, str] | None:
     if (main := next((kind for kind in SUBSTANCE if kind in parts), None)) is None:
         return None
     if main in chosen:
-        own = {"id": song_id(track.id), "attached": before.attached if before else {}}
+        own: Json = {"id": song_id(track.id), "attached": before.attached if before else {}}
         provenance, path = Provenance(**chosen[main]["origin"], **own), chosen[main]["path"]
     else:
         assert song

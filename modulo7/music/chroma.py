@@ -64,7 +64,7 @@ def _directions(rows: NDArray[np.float64]) -> NDArray[np.float64]:
     centred = rows - rows.mean(axis=-1, keepdims=True)
     lengths = np.linalg.norm(centred, axis=-1, keepdims=True)
     is_pitched = lengths > 1e-6 * np.abs(rows).max(axis=-1, keepdims=True)
-    return np.divide(centred, lengths, out=np.zeros_like(centred), where=is_pitched)
+    return np.where(is_pitched, centred, 0) / np.where(is_pitched, lengths, 1)
 
 
 def _templates(decay: float) -> NDArray[np.float64]:

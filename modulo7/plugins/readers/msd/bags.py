@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import groupby
 from pathlib import Path
 from unicodedata import normalize
@@ -12,10 +12,12 @@ from modulo7.errors import ReadError
 from modulo7.limits import MAX_LYRICS_BYTES
 from modulo7.music import Song
 from modulo7.plugins.readers.msd.rows import TRACK_ID, rows, track_id
-from modulo7.plugins.readers.signatures import ascii_head, head
+from modulo7.plugins.readers.signatures import ascii_head
 
-_ROW = re.compile(rf"(?<![^\r\n])[ \t]*{TRACK_ID} ?, ?\d* ?, ?\d+:\d".encode(), re.IGNORECASE)
+_ROW = re.compile(rf'(?<![^\r\n])[ \t,;"]*{TRACK_ID}[ \t,;"]+\d+[ \t,;"]+\d+:\d'.encode(), re.IGNORECASE)
 _VOCABULARY = re.compile(rb"(?<![^\r\n])[ \t]*%(?:[^\s,]{1,50}, ?){1000}")
+# A spreadsheet may have saved the file with other separators, quotes and empty cells.
+_CELL = re.compile(r'[^\s,;"]+')
 
 
 def claims_text(path: Path) -> bool:
@@ -38,14 +40,18 @@ def _song(track: object, counts: Iterable[tuple[str, int]]) -> Song:
     return Song(title=name, lyrics="".join(runs)[:-1], metadata=metadata)
 
 
+def _vocabulary(row: str) -> list[str]:
+    return [word.strip(' "') for word in re.split("[,;\t]+", normalize("NFC", row.partition("%")[2]))]
+
+
 def read_text(path: Path) -> Iterator[Song | ReadError]:
     """Yield a song for each row, with every word repeated as often as it is sung."""
     words: dict[int, str] = {}
     for number, row in rows(path):
-        if row.startswith("%"):
-            words = dict(enumerate(map(str.strip, normalize("NFC", row[1:]).split(",")), 1))
+        if row.lstrip('"').startswith("%"):
+            words = dict(enumerate(_vocabulary(row), 1))
         elif words:
-            track, *cells = row.split(",")
+            track, *cells = _CELL.findall(row) or [""]
             try:
                 pairs = (cell.split(":") for cell in cells[1:])
                 yield _song(track, ((words[int(place)], int(count)) for place, count in pairs))
@@ -63,8 +69,9 @@ def _opened(path: Path) -> closing[sqlite3.Connection]:
 
 def claims_sqlite(path: Path) -> bool:
     """Tell whether a file is an SQLite database with musiXmatch's table."""
-    start = head(path)
-    return start.startswith(b"SQLite format 3\0") and b"mxm_tid" in start and b"is_test" in start
+    with suppress(sqlite3.Error), _opened(path) as database:
+        return bool(database.execute("select track_id, mxm_tid, word, count from lyrics limit 1").fetchone())
+    return False
 
 
 def read_sqlite(path: Path) -> Iterator[Song | ReadError]:
