@@ -25,7 +25,7 @@ def exhaustive_scorer(measure, songs, lines):
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measures", nargs="*", default=list(installed().measures))
+    parser.add_argument("measures", nargs="*", default=[n for n in installed().measures if n != "lyrics"])
     parser.add_argument("--queries", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -36,7 +36,9 @@ def main() -> None:
             # A last stage over the shortlist is not pairwise, so it has no exhaustive counterpart.
             measure = replace(installed().measure(name), refine=None)
             score_all = exhaustive_scorer(measure, songs, lines)
-            usable = [n for n, song in enumerate(songs) if (song.lyrics if name == "lyrics" else song.voices)]
+            usable = [
+                n for n, song in enumerate(songs) if (song.lyrics if name == "lyric_words" else song.voices)
+            ]
             shares, seconds = [], []
             for query in random.Random(options.seed).sample(usable, options.queries):
                 scores = np.delete(score_all(songs[query]), query)

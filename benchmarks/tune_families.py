@@ -62,7 +62,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", default=["tuning", "ann"])
     parser.add_argument(
-        "--measures", nargs="+", default=[name for name in installed().measures if name != "lyrics"]
+        "--measures",
+        nargs="+",
+        default=[name for name in installed().measures if not name.startswith("lyric")],
     )
     parser.add_argument("--peer-queries", type=int, default=40, help="for the other measures and music21")
     options = parser.parse_args()

@@ -16,13 +16,15 @@ from modulo7.plugins.contracts import Measure
 from modulo7.plugins.registry import installed
 from modulo7.query_translator import parse_sql, select_body
 from modulo7.query_translator.ragas import parse_raga_sql, selects_ragas
+from modulo7.query_translator.search_box import parse_search, parse_subject
 from modulo7.query_translator.tree import Select
 from modulo7.ragas.queries import raga_body, search, select_ragas
 from modulo7.ragas.store import RagaStore
 from modulo7.schema import Schema, installed_schema
 from modulo7.search.columns import with_columns
-from modulo7.search.conditions import Resolver, filter_of
+from modulo7.search.conditions import Resolver, condition_of, filter_of
 from modulo7.search.documents import stored_song
+from modulo7.search.meaning import find_by_meaning
 from modulo7.search.melody import MelodyOptions, find_melody
 from modulo7.search.results import Results, Stream
 from modulo7.search.select import run_select
@@ -227,10 +229,27 @@ class Library:
             return raga_body(select)
         return select_body(select, installed_schema(), Resolver(database, query, select))
 
-    def search(self, text: str, *, limit: int = 10) -> Results:
-        """Search titles, composers, file names, lyrics and ragas by words, "phrases" and `field:value`."""
+    def search(
+        self, text: str, *, meaning: bool = False, where: str | None = None, limit: int = 10
+    ) -> Results:
+        """Search titles, composers, file names, lyrics and ragas by words, "phrases" and `field:value`.
+
+        Args:
+            text: What was typed in the search box.
+            meaning: Rank lyrics by how near they are to the words in meaning, in any language.
+            where: A SQL condition that the songs must meet.
+            limit: The most hits to return.
+        """
         schema = self._database.schema(start_node=True) if ":" in text else installed_schema()
-        return search(self._database, self.ragas.store, text, schema, checked_limit(limit))
+        limit = checked_limit(limit)
+        if meaning:
+            subject, filters = parse_subject(text, schema)
+            return find_by_meaning(self._database, subject, filter_of(self._database, where, filters), limit)
+        if not where:
+            return search(self._database, self.ragas.store, text, schema, limit)
+        select = Select(where=condition_of(self._database, where, parse_search(text, schema)), limit=limit)
+        stream = run_select(self._database, select, where)
+        return Results(list(stream.hits), stream.total, reading=stream.reading)
 
     def melody(
         self,
@@ -287,7 +306,8 @@ class Library:
         measure, limit = installed().measure(by), checked_limit(limit)
         songs = [to] if isinstance(to, Song) else [self.song(to)] if isinstance(to, str) else read(to)
         allowed = filter_of(self._database, where)
-        allowed = without([to], allowed) if isinstance(to, str) else allowed
-        results = find_similar(self._database, songs[0], measure, allowed, limit)
+        song_id = to if isinstance(to, str) else None
+        allowed = without([song_id], allowed) if song_id else allowed
+        results = find_similar(self._database, songs[0], measure, allowed, limit, song_id)
         which = f", the first of {len(songs):,} songs in the file" if len(songs) > 1 else ""
         return replace(results, reading=f"“{songs[0].title}”{which}, compared by {measure.name}")

@@ -38,6 +38,8 @@ STEMMERS = {
 STEMMED_LANGUAGES = (*STEMMERS, "ja", "ko", "th")
 # A catalogue's columns are attached to a song under the first name, and indexed under the second.
 CATALOGUE, COLUMNS = "catalogue", "catalogue_columns"
+# What `lyrics genre --save` attaches, and the field that it fills.
+ESTIMATED_GENRES = "estimated_genres"
 # The fields that a column of the same name fills.
 OVERRIDABLE = ("title", "composer", "artist", "year", "genres", "tags", "raga", "tala")
 # Words of queries and of printed hits.
@@ -174,6 +176,10 @@ DERIVED = (
     Derived(
         Field("tags", "keyword", "The tags, from a catalogue or else the file.", ("tag",), multiple=True),
         lambda song, attached: _listed(song, attached, "tags"),
+    ),
+    Derived(
+        Field(ESTIMATED_GENRES, "keyword", "What `lyrics genre --save` estimated.", multiple=True),
+        lambda _, attached: attached.get(ESTIMATED_GENRES),
     ),
     _spelled("raga", "The raga, from a catalogue or else the file, in any spelling.", "raag", canonical_name),
     _spelled("tala", "The tala, from a catalogue or else the file, in any spelling.", "taal", canonical_tala),

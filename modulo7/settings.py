@@ -56,6 +56,7 @@ class Settings(BaseModel):
     )
     heap_mb: int | None = Field(default=None, ge=256)
     opensearch_version: str = Field(default="3.5.0", pattern=r"^\d+\.\d+\.\d+$")
+    lyrics_model: str | None = Field(default=None, min_length=1, max_length=1_000)
     workers: int | None = Field(default=None, ge=1)
 
     @model_validator(mode="after")

@@ -59,7 +59,9 @@ def _print_alignment(style: str, one: "Song", other: "Song", scores: dict[str, f
 
 @click.command()
 @click.argument("songs", metavar="ID|FILE ID|FILE", nargs=2)
-@click.option("--by", metavar="MEASURE", help="One measure.  [default: all, or smith_waterman with --align]")
+@click.option(
+    "--by", metavar="MEASURE", help="One measure.  [default: all but lyrics, or smith_waterman with --align]"
+)
 @click.option("--align", "aligning", is_flag=True, help="Show the most alike stretches note by note.")
 @options.with_dialect
 @options.with_library
@@ -70,7 +72,7 @@ def compare(library: "Library", songs: tuple[str, ...], by: str | None, aligning
     by = by or ("smith_waterman" if aligning else None)
     measures = [installed().measure(by)] if by else list(installed().measures.values())
     one, other = _songs(library, songs)
-    usable = [m for m in measures if by or (m.candidates(one) and m.candidates(other))]
+    usable = [m for m in measures if by or (not m.on_request and m.candidates(one) and m.candidates(other))]
     scores = {measure.name: float(measure.score(one, other)) for measure in usable}
     if aligning:
         _print_alignment(style, one, other, scores)

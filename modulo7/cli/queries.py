@@ -43,14 +43,18 @@ def translate(library: "Library", query: tuple[str, ...], style: str) -> None:
 
 @click.command(context_settings=options.FREE_TEXT)
 @click.argument("text", nargs=-1, required=True)
+@click.option("--meaning", is_flag=True, help="Find lyrics on this subject, in any words and any language.")
+@options.where
 @options.limit
 @options.with_library
-def search(library: "Library", text: tuple[str, ...], limit: int, style: str) -> None:
+def search(
+    library: "Library", text: tuple[str, ...], meaning: bool, where: str | None, limit: int, style: str
+) -> None:
     """Search titles, composers, file names and lyrics.
 
     Example: modulo7 search 'bach "meine freude" key:Em'
     """
-    print_results(style, library.search(options.free_text(text), limit=limit))
+    print_results(style, library.search(options.free_text(text), meaning=meaning, where=where, limit=limit))
 
 
 @click.command(context_settings=options.FREE_TEXT)

@@ -78,3 +78,14 @@ def attach(database: Database, changes: Iterable[Change]) -> Attached:
         _store(database, list(workers.drain()), done)
     database.songs.refresh()
     return done
+
+
+def attach_few(database: Database, changes: Iterable[Change]) -> Attached:
+    """Apply a handful of changes in this process, which is quicker than starting workers for them."""
+    database.state()
+    dialect, done = database.open_for_writing().dialect, Attached()
+    _store(
+        database, [(source, rebuild(source, dialect)) for source in _changed(database, dict(changes))], done
+    )
+    database.songs.refresh()
+    return done

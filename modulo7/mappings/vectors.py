@@ -27,5 +27,6 @@ def stored_vector(vector: Sequence[float], dialect: VectorDialect) -> str | Sequ
     """Return a vector as a document holds it. For the script, that is unit length in big-endian floats."""
     if dialect is not VectorDialect.SCRIPT:
         return vector
-    values = np.array(vector)
+    # The script reads only as far as the stored values go.
+    values = np.trim_zeros(np.array(vector), "b")
     return b64encode((values / np.sqrt(values @ values)).astype(">f4").tobytes()).decode()

@@ -50,10 +50,11 @@ def of_like_length(notes: Sequence[int], where: Json) -> Json:
     return {"bool": {"must": [{"dis_max": {"queries": rings}}], "filter": [where]}}
 
 
-def sharing_words(words: Sequence[str], where: Json) -> Json:
+def sharing_words(words: Sequence[str], where: Json, needed: str = "1") -> Json:
     """Return a query that ranks the songs passing a filter by BM25 over the words of their lyrics."""
     text = " ".join(words[:: 1 + len(words) // (_MOST_CLAUSES - MAX_CLAUSES)])
-    return {"bool": {"must": [{"match": {"lyrics": text}}], "filter": [where]}}
+    match = {"query": text, "minimum_should_match": needed}
+    return {"bool": {"must": [{"match": {"lyrics": match}}], "filter": [where]}}
 
 
 def with_scores(scores: Mapping[str, float]) -> Json:

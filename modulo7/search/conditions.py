@@ -79,14 +79,21 @@ class Resolver:
         others = tuple(part for part in _conjuncts(select.where) if not _similar_leaves(part))
         allowed = select_body(Select(select.sources, where=And(others)), installed_schema(), self)["query"]
         count = min(max(SIMILAR_SONGS, select.offset + (select.limit or 0)), MAX_WINDOW)
-        scores = rank_similar(self.database, song, measure, without([leaf.target], allowed), count)
+        scores = rank_similar(
+            self.database, song, measure, without([leaf.target], allowed), count, leaf.target
+        )
         self.readings[f"the {count:,} songs most like “{song.title}” by {measure.name}"] = None
         return with_scores(dict(islice(scores.items(), count)))
 
 
-def filter_of(database: Database, where: str | None) -> Json:
-    """Translate a SQL condition, if there is one."""
-    schema = installed_schema()
+def condition_of(database: Database, where: str | None, *others: Condition) -> Condition | None:
+    """Parse a SQL condition, if there is one, and join it to any others."""
     condition = with_columns(parse_condition, where, database) if where and where.strip() else None
+    return And((*others, *_conjuncts(condition))) if others else condition
+
+
+def filter_of(database: Database, where: str | None, *others: Condition) -> Json:
+    """Translate a SQL condition, if there is one, together with any others."""
+    schema, condition = installed_schema(), condition_of(database, where, *others)
     require_filled(database, fields_used(condition))
     return translate(condition, schema, Resolver(database, where or "", Select(where=condition)))

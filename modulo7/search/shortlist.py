@@ -11,7 +11,7 @@ from modulo7.cluster.database import Database
 from modulo7.cluster.songs import MAX_WINDOW, hits_of
 from modulo7.errors import PluginError, UsageError
 from modulo7.matching.lines import Lines
-from modulo7.plugins.contracts import ByGrams, ByLength, ByWords, Proposal
+from modulo7.plugins.contracts import ByGrams, ByLength, ByMeaning, ByVector, ByWords, Proposal
 from modulo7.query_translator.melodic import of_like_length, sharing_grams, sharing_words
 from modulo7.query_translator.vectors import nearest
 from modulo7.schema import LINES, installed_schema
@@ -49,7 +49,9 @@ class Shortlist:
         return places
 
 
-def _query(database: Database, proposal: Proposal, count: int, where: Json) -> Json:
+def _query(
+    database: Database, proposal: ByGrams | ByVector | ByLength | ByWords, count: int, where: Json
+) -> Json:
     if isinstance(proposal, ByGrams):
         return sharing_grams(proposal.grams, where)
     if isinstance(proposal, ByLength):
@@ -88,6 +90,8 @@ def propose(
     """Gather the candidates of all proposals that pass a filter: enough of them to choose `limit` from."""
     found: dict[str, bytes] = {}
     for proposal in proposals:
+        if isinstance(proposal, ByMeaning):
+            raise PluginError("A measure that proposes by meaning can propose in no other way.")
         count = min(max(proposal.count, 2 * limit), MAX_WINDOW)
         allowed = without(list(found), where) if found else where
         found |= _fetch(database, _query(database, proposal, count, allowed), count, lines)

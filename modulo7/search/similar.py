@@ -7,8 +7,9 @@ import numpy as np
 from modulo7.cluster.database import Database
 from modulo7.errors import UsageError
 from modulo7.music import Song
-from modulo7.plugins.contracts import Measure
+from modulo7.plugins.contracts import ByMeaning, Measure
 from modulo7.search.documents import as_hit, as_match, as_song
+from modulo7.search.meaning import rank_like_lyrics
 from modulo7.search.results import Results
 from modulo7.search.shortlist import propose
 
@@ -16,11 +17,13 @@ Json = dict[str, Any]
 
 
 def rank_similar(
-    database: Database, song: Song, measure: Measure, where: Json, limit: int
+    database: Database, song: Song, measure: Measure, where: Json, limit: int, song_id: str | None = None
 ) -> dict[str, float]:
     """Return the scores of the candidates that pass a filter, by id, best first."""
     if not (proposals := measure.candidates(song)):
         raise UsageError(f"'{song.title}' has too little in it to be compared by {measure.name}.")
+    if list(proposals) == [ByMeaning()]:
+        return rank_like_lyrics(database, song, song_id, where, limit)
     shortlist = propose(database, proposals, where, limit, lines=bool(measure.score_lines or measure.refine))
     if not shortlist.ids:
         return {}
@@ -36,9 +39,11 @@ def rank_similar(
     return {shortlist.ids[place]: float(scores[place]) for place in shortlist.ranking(scores)}
 
 
-def find_similar(database: Database, song: Song, measure: Measure, where: Json, limit: int) -> Results:
+def find_similar(
+    database: Database, song: Song, measure: Measure, where: Json, limit: int, song_id: str | None = None
+) -> Results:
     """Return the songs that pass a filter and are most like a song."""
-    scores = rank_similar(database, song, measure, where, limit)
+    scores = rank_similar(database, song, measure, where, limit, song_id)
     hits = []
     for song_id, document in database.songs.get(list(scores)[:limit]).items():
         match = None

@@ -84,7 +84,7 @@ def test_agrees_with_the_formulas(one, other):
     assert {name: compare(first, second, by=name) for name in expected} == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("name", [name for name in installed().measures if name != "lyrics"])
+@pytest.mark.parametrize("name", [name for name in installed().measures if not name.startswith("lyric")])
 @given(one=songs, other=songs, semitones=st.integers(-11, 11))
 def test_range_identity_and_transposition(name, one, other, semitones):
     score = compare(one, other, by=name)
@@ -96,8 +96,8 @@ def test_range_identity_and_transposition(name, one, other, semitones):
 
 def test_lyrics_by_their_words():
     one, other = Song(lyrics="Row, row, row your boat"), Song(lyrics="Your BOAT")
-    assert compare(one, other, by="lyrics") == pytest.approx(2 / 10**0.5)
-    assert compare(one, ONE, by="lyrics") == 0
+    assert compare(one, other, by="lyric_words") == pytest.approx(2 / 10**0.5)
+    assert compare(one, ONE, by="lyric_words") == 0
 
 
 def test_the_similarity_of_instants_can_be_replaced():

@@ -60,7 +60,9 @@ def test_mistakes_are_underlined(tunes, condition, cause):
     assert caught.value.span
 
 
-@pytest.mark.parametrize("by", ["smith_waterman", "gross_contour", "sum_common", "natural_contour", "lyrics"])
+@pytest.mark.parametrize(
+    "by", ["smith_waterman", "gross_contour", "sum_common", "natural_contour", "lyric_words"]
+)
 def test_similar_gives_the_best_scores_of_compare(tunes, songs, by):
     query = next(song for song in songs if song.title == "Frère Jacques")
     best = sorted((score for song in songs if (score := compare(query, song, by))), reverse=True)[:10]

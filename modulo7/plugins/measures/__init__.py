@@ -2,4 +2,11 @@
 
 from modulo7.plugins.measures import histograms, lyrics, melody, sequences
 
-PLUGINS = [melody.MEASURE, melody.VECTOR, *sequences.MEASURES, *histograms.MEASURES, lyrics.MEASURE]
+PLUGINS = [
+    melody.MEASURE,
+    melody.VECTOR,
+    *sequences.MEASURES,
+    *histograms.MEASURES,
+    lyrics.MEASURE,
+    lyrics.WORDS,
+]
