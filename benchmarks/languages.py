@@ -3,12 +3,14 @@
 import json
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from benchmarks.data import CORPUS, DATA
 from modulo7 import Library
+from modulo7.errors import UsageError
 from modulo7.plugins.features.language import identify_language
 
 CODES = {"English": "en", "French": "fr", "German": "de", "Spanish": "es"}
@@ -18,6 +20,8 @@ SONGS, ROUNDS = 3_000, 3
 def indexing_seconds(tunes: list[bytes]) -> tuple[float, float]:
     """Return the time on the clock, and the CPU time of this process and its workers."""
     with tempfile.TemporaryDirectory() as folder, Library(db="benchmark_languages") as library:
+        with suppress(UsageError):
+            library.drop()
         for number, tune in enumerate(tunes):
             Path(folder, f"{number}.abc").write_bytes(tune)
         clock, used = time.perf_counter(), sum(psutil.Process().cpu_times()[:4])

@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from functools import cache
-from typing import Any
 
 from modulo7.music import Song
 from modulo7.plugins.features.declare import Features
+from modulo7.plugins.features.language_model import identifier
 
 FEATURES = Features()
 
-_MOST_CHARACTERS, _SAMPLE_CHARACTERS = 20_000, 800
+_MOST_CHARACTERS = 20_000
+# A few words settle most songs. Each step is a number of characters, and the probability that it must reach.
+_STEPS = ((120, 0.95), (1_000, 0.5))
 # Counted in UTF-8, where a Chinese character weighs about what it says.
 _FEWEST_BYTES = 30
-_LEAST_PROBABILITY = 0.5
 _PUNCTUATION = re.compile(r"[\d!-&(-@\[-`{-~¡¿«»“”„…–—।॥、。，！？]+")
 _VOCABLE = re.compile(
     r"do|re|ré|mi|fa|sol?|la|[st]i|ut|sa|ri|ga|ma|pa|dha|ni|सा|रे|ग|म|प|ध|नि|नी|[啦ラら]+"
@@ -36,33 +36,31 @@ _ISO_639_1 = frozenset(
 )
 
 
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-
-
-def _sample(text: str) -> str:
-    """Take each word once, so that a refrain weighs no more than a verse, from all over the text."""
-    words = list(dict.fromkeys(_PUNCTUATION.sub(" ", text[:_MOST_CHARACTERS].lower()).split()))
-    words = words[:: sum(map(len, words)) // _SAMPLE_CHARACTERS + 1]
+def _sample(words: list[str], characters: int) -> str:
+    """Take words from all over a text, or nothing if they are mostly vocables."""
+    words = words[:: sum(map(len, words)) // characters + 1]
     # Many vocables are also words, so they count unless there is little else.
     if sum(bool(_VOCABLE.fullmatch(word[:20])) for word in words) > _MOST_VOCABLES * len(words):
         return ""
-    return " ".join(words)[: 2 * _SAMPLE_CHARACTERS]
+    return " ".join(words)[: 2 * characters]
 
 
 def identify_language(text: str) -> str | None:
     """Return a text's ISO 639-1 code, or None if it is too short or unclear to tell."""
-    sample = _sample(text)
-    if len(sample.encode(errors="replace")) < _FEWEST_BYTES:
-        return None
-    chances: Counter[str] = Counter()
-    for label, chance in _identifier().rank(f" {sample} ")[:5]:
-        chances[_VARIETIES.get(label, label)] += chance
-    code, chance = chances.most_common(1)[0]
-    return code if chance >= _LEAST_PROBABILITY and code in _ISO_639_1 else None
+    # Each word counts once, so that a refrain weighs no more than a verse.
+    distinct = " ".join(dict.fromkeys(text[:_MOST_CHARACTERS].lower().split()))
+    words = list(dict.fromkeys(_PUNCTUATION.sub(" ", distinct).split()))
+    for characters, least in _STEPS:
+        sample = _sample(words, characters)
+        if len(sample.encode(errors="replace")) < _FEWEST_BYTES:
+            continue
+        chances: Counter[str] = Counter()
+        for label, chance in identifier().rank(f" {sample} ")[:5]:
+            chances[_VARIETIES.get(label, label)] += chance
+        code, chance = chances.most_common(1)[0]
+        if chance >= least and code in _ISO_639_1:
+            return code
+    return None
 
 
 @FEATURES.of_song("keyword")
