@@ -47,6 +47,7 @@ EXAMPLES = [
     ("transcribed", replace(DUET, confidence=0.0), True),
     ("confidence", replace(DUET, confidence=0.7), 0.7),
     ("track_id", replace(DUET, metadata={"track_id": "TRAAABD128F429CF47"}), "TRAAABD128F429CF47"),
+    ("language", Song(lyrics="The river runs down to the sea, and my love comes home to me"), "en"),
     ("damaged", DUET, False),
     ("damaged", replace(DUET, damage="cut short"), True),
     ("key", IN_C, "C major"),

@@ -1,6 +1,5 @@
 """py3langid's model, kept unpacked: every worker would otherwise spend half a second and 70 MB on its own."""
 
-import os
 import tempfile
 from contextlib import suppress
 from functools import cache
@@ -20,7 +19,7 @@ def _keep(model: Any, folder: Path) -> None:
         for name, part in zip(_PARTS, parts, strict=True):
             np.save(path := Path(unfinished, f"{name}.npy"), np.asarray(part))
             # Another worker may be reading the folder.
-            os.replace(path, folder / path.name)
+            path.replace(folder / path.name)
 
 
 @cache
