@@ -13,7 +13,9 @@ from sklearn.metrics import roc_auc_score
 
 from modulo7 import Library
 from modulo7.cluster.songs import hits_of
+from modulo7.indexer.attach import attachments
 from modulo7.lyrics.sentiment import line_sentiments
+from modulo7.matching.meanings import attached_vector
 from modulo7.matching.sentences import DEFAULT_MODEL, encoder
 from modulo7.query_translator.melodic import sharing_words
 from modulo7.query_translator.words import split_words
@@ -84,6 +86,9 @@ def by_song(library: Library, topics: dict[str, set[str]]) -> None:
         if gains:
             for by in ("lyrics", "lyric_words"):
                 figures[by].append(ndcg([hit.id for hit in library.similar(song_id, by)], gains))
+            vector = attached_vector(attachments(library._database.songs.get([song_id])[song_id]))
+            near = _rank(library._database, DEFAULT_MODEL, vector, [], EVERY_SONG, 10)
+            figures["vectors"].append(ndcg([i for i in near if i != song_id], gains))
             figures["BM25"].append(ndcg(bm25(library, library.song(song_id).lyrics or "", song_id), gains))
     for name, values in figures.items():
         print(f"{len(values)} hymns, similar by {name}: nDCG@10 {np.mean(values):.3f}")

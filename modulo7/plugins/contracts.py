@@ -124,7 +124,7 @@ class ByWords:
 
 @dataclass(frozen=True)
 class ByMeaning:
-    """Rank by the cosine of the vectors from `lyrics analyze`. These replace the measure's own score."""
+    """Rank by the vectors from `lyrics analyze`, fused with BM25. This replaces the measure's own score."""
 
 
 Proposal = ByGrams | ByVector | ByLength | ByWords | ByMeaning

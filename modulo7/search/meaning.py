@@ -22,6 +22,7 @@ Json = dict[str, Any]
 
 _CANDIDATES = 100
 # The share of a score that the words themselves can earn, and the BM25 that earns half of it.
+# For a long query that rises to one for each word.
 _WORDS_SHARE, _HALF_BM25 = 0.3, 5.0
 # Otherwise a stray "by" would lift songs in the query's language over better ones in another.
 _WORDS_NEEDED = "75%"
@@ -45,7 +46,13 @@ def _candidates(
 
 
 def _rank(
-    database: Database, model: str, vector: Vectors, words: list[str], where: Json, limit: int
+    database: Database,
+    model: str,
+    vector: Vectors,
+    words: list[str],
+    where: Json,
+    limit: int,
+    needed: str = "1",
 ) -> dict[str, float]:
     count = min(max(_CANDIDATES, 2 * limit), MAX_WINDOW)
     # A change of model may have begun since it was looked up.
@@ -56,22 +63,23 @@ def _rank(
         i: (1 - share) * cosine for i, (cosine, _) in _candidates(database, near, count, vector).items()
     }
     if words:
-        worded = _candidates(database, sharing_words(words, allowed, _WORDS_NEEDED), count, vector)
+        worded = _candidates(database, sharing_words(words, allowed, needed), count, vector)
         for song_id, (cosine, bm25) in worded.items():
-            scores[song_id] = (1 - share) * cosine + share * bm25 / (bm25 + _HALF_BM25)
+            scores[song_id] = (1 - share) * cosine + share * bm25 / (bm25 + max(_HALF_BM25, len(words)))
     return {i: scores[i] for i in sorted(scores, key=lambda i: (-scores[i], i)) if scores[i] > 0}
 
 
 def rank_like_lyrics(
     database: Database, song: Song, song_id: str | None, where: Json, limit: int
 ) -> dict[str, float]:
-    """Return the cosines of the lyrics nearest to a song's, by id. A stored song needs no model."""
+    """Return the scores of the lyrics nearest to a song's, by id. A stored song needs no model."""
     if not (model := require_analysed(database)):
         return {}
     stored = database.songs.get([song_id]).get(song_id) if song_id else None
     known = meaning_of(song, stored[ORIGIN].get("attached", {})) if stored else None
     vector = known.vector if known and known.model == model else encoder(model).embed([passage(song)])[0]
-    return _rank(database, model, vector, [], where, limit)
+    words = list(dict.fromkeys(split_words((song.lyrics or "").lower())))
+    return _rank(database, model, vector, words, where, limit)
 
 
 def find_by_meaning(database: Database, subject: str, where: Json, limit: int) -> Results:
@@ -80,7 +88,7 @@ def find_by_meaning(database: Database, subject: str, where: Json, limit: int) -
         raise UsageError('Say what the lyrics should be about, as in --meaning "leaving home by sea".')
     if not (model := require_analysed(database)):
         return Results([], 0)
-    scores = _rank(database, model, encoder(model).embed([[subject]])[0], words, where, limit)
+    scores = _rank(database, model, encoder(model).embed([[subject]])[0], words, where, limit, _WORDS_NEEDED)
     best = database.songs.get(list(scores)[:limit])
     return Results(
         [as_hit(document, scores[i]) for i, document in best.items()], len(scores), exhaustive=False

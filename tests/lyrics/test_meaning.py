@@ -76,11 +76,12 @@ def test_conditions_narrow_a_search(analysed):
         analysed.search("key:Gm", meaning=True)
 
 
-def test_similar_lyrics_score_as_compare_does(analysed):
+def test_similar_lyrics_are_found_across_languages(analysed):
     (ferry,) = analysed.sql("select * where title = ferry")
     song, best = analysed.song(ferry.id), analysed.similar(ferry.id, "lyrics")[0]
     assert best.title == "barco"
-    assert best.score == pytest.approx(compare(song, analysed.song(best.id), "lyrics"), abs=1e-3)
+    # They share no word, so only the cosine counts.
+    assert best.score == pytest.approx(0.7 * compare(song, analysed.song(best.id), "lyrics"), abs=1e-3)
     assert analysed.sql(f"select * where similar to '{ferry.id}' by lyrics")[0].id == best.id
     assert analysed.similar(Song(lyrics="Hush, little baby, sleep"), "lyrics")[0].title == "wiege"
 
