@@ -1,5 +1,6 @@
 """Texts as unit vectors, by a sentence-transformers model. Nothing heavy is imported until one is loaded."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -46,6 +47,8 @@ def model_name(given: str) -> str:
 
 def _load(name: str) -> Any:
     require("lyrics", "The meaning of lyrics", "sentence_transformers")
+    # The hub's telemetry would use the network even for a cached model.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
 
