@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -30,11 +31,11 @@ _seed = click.option(
 )
 
 
-def _field(default: str) -> Any:
+def _field(default: str) -> Callable[[options.Command], options.Command]:
     return click.option("--field", default=default, show_default=True, help="The labels: genres or tags.")
 
 
-def _top_genres(default: int) -> Any:
+def _top_genres(default: int) -> Callable[[options.Command], options.Command]:
     return click.option("--top-genres", default=default, show_default=True, help="How many labels to learn.")
 
 
@@ -52,7 +53,7 @@ def _top_genres(default: int) -> Any:
 def genre(library: "Library", song: str | None, text: str | None, style: str, **settings: Any) -> None:
     """Estimate the genre of some lyrics, or else of every untagged song, from your labelled songs.
 
-    Examples: `modulo7 lyrics genre song.txt`, `modulo7 lyrics genre --text "my truck broke down"`,
+    Examples: `modulo7 lyrics genre song.txt`, `modulo7 lyrics genre ID --by weighted`,
     `modulo7 lyrics genre --save`
     """
     if song is not None and text is not None:

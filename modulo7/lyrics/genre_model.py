@@ -35,7 +35,7 @@ def _machine(features: csr_matrix, labels: Places) -> LinearSVC:
 
 
 class _Experts:
-    """Support vector machines for the first label and for any label, naive Bayes, and each genre's centroid."""
+    """Support vector machines for the first label and for any label, naive Bayes, and centroids."""
 
     def __init__(self, counts: csr_matrix, weights: Floats) -> None:
         self._genres = weights.shape[1]

@@ -47,7 +47,7 @@ def labelled(url, tmp_path_factory):
 
 
 def test_lyrics_become_a_musixmatch_bag():
-    assert bag_of("[Chorus]\nI’m CRYING, baby's can't!") == Counter("i am cri babi ca not".split())
+    assert bag_of("[Chorus]\nI’m CRYING, baby's can't!") == Counter(["i", "am", "cri", "babi", "ca", "not"])
     assert song_bag("becaus becaus", stemmed=True) == {"becaus": 2}
 
 
