@@ -1,0 +1,1 @@
+"""Recordings, transcribed as a single line or as notes and chords."""

@@ -1,0 +1,97 @@
+"""The pitch of a single line, frame by frame."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from modulo7.errors import ReadError
+from modulo7.plugins.readers.audio.recording import FRAME_SECONDS, RATE, Block, Floats, Recording, Samples
+from modulo7.plugins.readers.audio.spectra import spectra
+
+if TYPE_CHECKING:
+    from swift_f0 import SwiftF0
+
+_VOICED = 0.5
+_SILENT_DB = -75
+_SIZE = 512
+# swift-f0 stops at 2,094 Hz.
+_HIGHEST_HZ, _LOWEST_WHISTLE_HZ = 1_900, 500
+_STEADY_FRAMES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class PitchTrack:
+    """One value for each frame of 16 ms.
+
+    Attributes:
+        times: Seconds.
+        pitches: Fractional MIDI numbers with A at 440 Hz, and NaN where there is no pitch.
+        confidence: From 0 to 1.
+        loudness: Decibels below full scale.
+        damage: What was lost, if the file was only partly decoded.
+    """
+
+    times: Floats
+    pitches: Floats
+    confidence: Floats
+    loudness: Floats
+    damage: str | None = None
+
+    @property
+    def has_pitch(self) -> bool:
+        """Whether it holds pitches for longer than noise does by chance."""
+        # Frames that are followed by a tenth of a second of small steps.
+        steady = np.convolve(np.abs(np.diff(self.pitches, append=np.nan)) < 0.4, np.ones(_STEADY_FRAMES))
+        audible = self.loudness > self.loudness.max() - 20
+        return bool((steady == _STEADY_FRAMES).sum() >= max(3, 0.02 * audible.sum()))
+
+
+def track_pitch(path: Path) -> PitchTrack:
+    """Follow a sung, hummed, whistled or played line. Raise `ReadError` for silence and noise."""
+    track = follow(Recording(Path(path)))
+    if not track.has_pitch:
+        raise ReadError("no tune can be heard in the recording, only noise")
+    return track
+
+
+def follow(recording: Recording) -> PitchTrack:
+    """Return whatever pitch each frame has. Raise `ReadError` for silence."""
+    pitches, confidence, loudness = np.hstack([_frames(block) for block in recording.blocks()])
+    if loudness.max() < _SILENT_DB:
+        raise ReadError(recording.damage or "the recording is silent")
+    pitches[(confidence < _VOICED) | (loudness < loudness.max() - 50)] = np.nan
+    times = np.arange(len(pitches)) * FRAME_SECONDS
+    return PitchTrack(times, pitches, confidence, loudness, recording.damage)
+
+
+@cache
+def _detector() -> "SwiftF0":
+    from swift_f0 import SwiftF0
+
+    # Indexing already runs a process on each core.
+    return SwiftF0(threads=1, spin=False)
+
+
+def _frames(block: Block) -> Floats:
+    samples = block.samples - block.samples.mean()
+    gain = 0.5 / max(float(np.abs(samples).max()), 1e-4)
+    samples *= gain
+    found = _detector().detect(samples, RATE)
+    peak, purity = (column[: len(found.pitch_hz)] for column in _strongest_partial(samples))
+    missed = (found.confidence < _VOICED) & (peak > _LOWEST_WHISTLE_HZ) & (purity > 0.9)
+    whistled = missed | ((peak > _HIGHEST_HZ) & (purity > 0.7))
+    pitches = 69 + 12 * np.log2(np.where(whistled, peak, found.pitch_hz) / 440)
+    confidence = np.where(whistled, purity, found.confidence)
+    return np.array([pitches, confidence, found.loudness_db - 20 * np.log10(gain)])[:, block.frames]
+
+
+def _strongest_partial(samples: Samples) -> tuple[Floats, Floats]:
+    """Return its frequency in each frame, and its share of the power. A whistle has no other partial."""
+    power = np.abs(spectra(samples, _SIZE)) ** 2 + 1e-12
+    bins = power[:, 2:-2].argmax(axis=1)[:, None] + np.arange(5)
+    lobe = np.take_along_axis(power, bins, axis=1).astype(np.float64)
+    hertz = (lobe * bins).sum(axis=1) / lobe.sum(axis=1) * RATE / _SIZE
+    return hertz, lobe.sum(axis=1) / power.sum(axis=1)
