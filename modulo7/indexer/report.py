@@ -23,7 +23,8 @@ class Unmatched(NamedTuple):
 class IndexReport:
     """Counts of songs, except that `skipped` counts the files that are not music.
 
-    `catalogued` counts the songs whose columns a catalogue changed, and `notes` say how it was read.
+    `catalogued` counts the songs whose columns a catalogue changed, and `notes` say how it was read
+    and which files could not be looked into.
     `waiting` counts the tracks that have labels, but as yet neither lyrics nor audio.
     """
 

@@ -23,7 +23,14 @@ from modulo7.indexer.walk import distinct_paths, walk
 from modulo7.indexer.workers import Workers
 from modulo7.plugins.companions import namesakes
 from modulo7.plugins.notations.sargam.dialects import dialect_named
-from modulo7.plugins.reading import may_hold_sargam, may_hold_songs, not_music, printable, readers_for
+from modulo7.plugins.reading import (
+    may_hold_sargam,
+    may_hold_songs,
+    missing_extra,
+    not_music,
+    printable,
+    readers_for,
+)
 
 _FILES_PER_LOOKUP = 500
 _MOST_HELD_BACK = 5_000
@@ -158,6 +165,9 @@ class _Run:
             self._store.put(file, converted)
             if converted == Converted() and self._paths == [file.path]:
                 self.report.failed.append(Failure(file.shown, str(not_music(file.path))))
+            elif converted == Converted() and (advice := missing_extra(file.path.name)):
+                note = f"Some files were skipped unseen. {advice}"
+                self.report.notes += [] if note in self.report.notes else [note]
             self._bar.update()
 
     def _settle(self) -> None:

@@ -37,6 +37,7 @@ class Reader:
         priority: Readers of one suffix are asked from the lowest number up.
         max_bytes: Larger files are refused.
         part: Which part of a Million Song Dataset track each song is, if it is to be joined by `track_id`.
+        check_extra: Raises `MissingExtraError` if `claims` lacks what it needs, and so claims nothing.
     """
 
     source: str
@@ -46,6 +47,7 @@ class Reader:
     priority: int = 50
     max_bytes: int = MAX_FILE_BYTES
     part: str | None = None
+    check_extra: Callable[[], None] | None = None
 
 
 @dataclass(frozen=True)

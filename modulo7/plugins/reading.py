@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from modulo7.errors import Modulo7Error, ReadError
+from modulo7.errors import MissingExtraError, Modulo7Error, ReadError
 from modulo7.music import Song
 from modulo7.plugins.contracts import Reader
 from modulo7.plugins.notations.sargam import using_dialect
@@ -62,8 +62,21 @@ def choose_reader(path: Path) -> Reader | None:
     return reader
 
 
+def missing_extra(name: str) -> str | None:
+    """Say what to install, if files with such a name cannot be looked into without it."""
+    try:
+        for reader in readers_for(name):
+            if reader.check_extra:
+                reader.check_extra()
+    except MissingExtraError as error:
+        return str(error)
+    return None
+
+
 def not_music(path: Path) -> ReadError:
     """Explain why no reader claims a file."""
+    if advice := missing_extra(path.name):
+        return ReadError(advice)
     if readers_for(path.name):
         return ReadError(f"it is not a kind of {path.suffix} file that holds music")
     suffixes = sorted({suffix for reader in installed().readers for suffix in reader.suffixes})

@@ -5,6 +5,7 @@ from pathlib import Path
 
 _HEAD_BYTES = 2**16
 _MIDI = re.compile(rb"MThd\0\0\0\x06|RIFF.{4}RMID", re.DOTALL)
+_IMAGE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|II[*+]\0|MM\0[*+]")
 _KERN = re.compile(rb"(?<![^\r\n\t])\*\*kern\s")
 # A key, and further down a note beside a bar line: a singer's initial in lyrics gives only the first.
 _ABC_KEY = re.compile(rb"(?<![^\r\n])[ \t]*K ?:[ \t]*(?:[A-H]|none)")
@@ -21,6 +22,16 @@ def head(path: Path) -> bytes:
 def is_midi(path: Path) -> bool:
     """Tell whether a file opens with a MIDI header."""
     return bool(_MIDI.match(head(path)))
+
+
+def is_image(path: Path) -> bool:
+    """Tell whether a file opens as PNG, JPEG or TIFF does."""
+    return bool(_IMAGE.match(head(path)))
+
+
+def is_pdf(path: Path) -> bool:
+    """Tell whether a file has a PDF header, which need not come first."""
+    return b"%PDF-" in head(path)[:1024]
 
 
 def is_kern(path: Path) -> bool:
