@@ -89,7 +89,7 @@ class StatementChecker:
             elif group_by and self.schema.find(name) == group_by:
                 continue
             elif source := find_name(name, self.schema.sources):
-                sources.append(source)
+                sources += (source, "mp3") if source == "audio" else (source,)
             else:
                 raise self._unknown_source(item)
         return () if everything else tuple(dict.fromkeys(sources)), count

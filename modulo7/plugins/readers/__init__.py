@@ -1,6 +1,6 @@
 """The built-in readers. Each module is imported only when a file needs it."""
 
-from modulo7.limits import MAX_LYRICS_BYTES, MAX_RARE_FORMAT_BYTES, MAX_TRACKS_FILE_BYTES
+from modulo7.limits import MAX_LYRICS_BYTES, MAX_RARE_FORMAT_BYTES, MAX_RECORDING_BYTES, MAX_TRACKS_FILE_BYTES
 from modulo7.plugins.contracts import Reader, deferred
 from modulo7.plugins.readers.msd.parts import ANALYSIS, GENRES, TAGS, WORDS
 
@@ -21,6 +21,10 @@ def _msd(part: str, suffixes: tuple[str, ...], module: str, form: str = "") -> R
     read, claims = (deferred(f"{_HERE}.msd.{module}:{verb}{form}") for verb in ("read", "claims"))
     most = MAX_LYRICS_BYTES if part == TAGS else MAX_TRACKS_FILE_BYTES
     return Reader("lyrics" if part == WORDS else "mp3", suffixes, read, claims, 60, most, part)
+
+
+def _recording(source: str, suffixes: tuple[str, ...]) -> Reader:
+    return Reader(source, suffixes, deferred(f"{_HERE}.audio.songs:read"), max_bytes=MAX_RECORDING_BYTES)
 
 
 PLUGINS = [
@@ -53,6 +57,8 @@ PLUGINS = [
     ),
     Reader("mei", (".mei",), deferred(f"{_HERE}.mei:read")),
     Reader("mei", (".xml",), deferred(f"{_HERE}.mei:read"), claims=deferred(f"{_HERE}.mei:claims")),
+    _recording("mp3", (".mp3",)),
+    _recording("audio", (".wav", ".flac", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".m4a", ".webm")),
     Reader("zip", (".zip",), deferred(f"{_HERE}.zipped:read"), claims=deferred(f"{_HERE}.zipped:claims")),
     _msd(WORDS, (".txt",), "bags", "_text"),
     _msd(WORDS, (".db", ".sqlite"), "bags", "_sqlite"),

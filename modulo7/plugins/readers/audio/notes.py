@@ -15,6 +15,8 @@ _GRID = 0.2
 # In semitones times frames: a step of a semitone pays for a new note after a tenth of a second.
 _NEW_NOTE_COST, _WORST_ERROR = 5.0, 1.5
 _DIP_DB, _DIP_FRAMES = 5.0, 5
+# A short stretch that moves by this many semitones a frame never settles.
+_SLIDE, _SLIDE_FRAMES = 0.15, 10
 _DRIFT_SECONDS = 4.0
 
 
@@ -46,7 +48,7 @@ def segment(track: PitchTrack) -> Notes:
     for start, end in runs:
         inside = dips[slice(*np.searchsorted(dips, (start + _SHORTEST_FRAMES, end - _SHORTEST_FRAMES)))]
         for first, last in pairwise([start, *inside, end]):
-            spans += pairwise([first, *(first + _steps(track.pitches[first:last])), last])
+            spans += pairwise([first, *(first + _note_changes(track.pitches[first:last])), last])
     spans = [(first, last) for first, last in spans if last - first >= _SHORTEST_FRAMES]
     heard = np.array([np.median(track.pitches[first:last]) for first, last in spans])
     onsets, ends = np.reshape(spans, (-1, 2)).T * FRAME_SECONDS
@@ -62,6 +64,18 @@ def _dips(loudness: Floats) -> NDArray[np.intp]:
     # A plucked or struck note only fades before the next, so the rise counts for more than the fall.
     deep = (after - loudness > _DIP_DB) & (before > loudness)
     return np.flatnonzero(deep & (loudness == around[:, 2:-2].min(axis=1)))
+
+
+def _note_changes(pitches: Floats) -> NDArray[np.int64]:
+    """Return the steps between notes. A slide belongs to the note it leads to, or else falls from."""
+    steps = _steps(pitches)
+    is_slide = [
+        len(part) < _SHORTEST_FRAMES
+        or (len(part) < _SLIDE_FRAMES and np.median(np.abs(np.diff(part))) > _SLIDE)
+        for part in np.split(pitches, steps)
+    ]
+    kept = steps[~np.array(is_slide[:-1], np.bool_)]
+    return kept[:-1] if is_slide[-1] else kept
 
 
 @njit(cache=True, nogil=True)

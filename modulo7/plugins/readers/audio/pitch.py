@@ -14,6 +14,7 @@ from modulo7.plugins.readers.audio.spectra import spectra
 if TYPE_CHECKING:
     from swift_f0 import SwiftF0
 
+ONLY_NOISE = "no tune can be heard in the recording, only noise"
 _VOICED = 0.5
 _SILENT_DB = -75
 _SIZE = 512
@@ -40,6 +41,15 @@ class PitchTrack:
     loudness: Floats
     damage: str | None = None
 
+    @classmethod
+    def of(cls, columns: Floats, damage: str | None) -> "PitchTrack":
+        """Make a track of `pitch_frames` laid end to end. Raise `ReadError` for silence."""
+        pitches, confidence, loudness = columns
+        if loudness.max() < _SILENT_DB:
+            raise ReadError(damage or "the recording is silent")
+        pitches = np.where(loudness < loudness.max() - 50, np.nan, pitches)
+        return cls(np.arange(len(pitches)) * FRAME_SECONDS, pitches, confidence, loudness, damage)
+
     @property
     def has_pitch(self) -> bool:
         """Whether it holds pitches for longer than noise does by chance."""
@@ -51,20 +61,12 @@ class PitchTrack:
 
 def track_pitch(path: Path) -> PitchTrack:
     """Follow a sung, hummed, whistled or played line. Raise `ReadError` for silence and noise."""
-    track = follow(Recording(Path(path)))
+    recording = Recording(Path(path))
+    columns = np.hstack([pitch_frames(block) for block in recording.blocks()])
+    track = PitchTrack.of(columns, recording.damage)
     if not track.has_pitch:
-        raise ReadError("no tune can be heard in the recording, only noise")
+        raise ReadError(ONLY_NOISE)
     return track
-
-
-def follow(recording: Recording) -> PitchTrack:
-    """Return whatever pitch each frame has. Raise `ReadError` for silence."""
-    pitches, confidence, loudness = np.hstack([_frames(block) for block in recording.blocks()])
-    if loudness.max() < _SILENT_DB:
-        raise ReadError(recording.damage or "the recording is silent")
-    pitches[(confidence < _VOICED) | (loudness < loudness.max() - 50)] = np.nan
-    times = np.arange(len(pitches)) * FRAME_SECONDS
-    return PitchTrack(times, pitches, confidence, loudness, recording.damage)
 
 
 @cache
@@ -75,7 +77,8 @@ def _detector() -> "SwiftF0":
     return SwiftF0(threads=1, spin=False)
 
 
-def _frames(block: Block) -> Floats:
+def pitch_frames(block: Block) -> Floats:
+    """Return three rows: the pitch, confidence and loudness of each frame."""
     samples = block.samples - block.samples.mean()
     gain = 0.5 / max(float(np.abs(samples).max()), 1e-4)
     samples *= gain
@@ -85,6 +88,7 @@ def _frames(block: Block) -> Floats:
     whistled = missed | ((peak > _HIGHEST_HZ) & (purity > 0.7))
     pitches = 69 + 12 * np.log2(np.where(whistled, peak, found.pitch_hz) / 440)
     confidence = np.where(whistled, purity, found.confidence)
+    pitches[confidence < _VOICED] = np.nan
     return np.array([pitches, confidence, found.loudness_db - 20 * np.log10(gain)])[:, block.frames]
 
 
