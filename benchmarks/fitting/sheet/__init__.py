@@ -1,0 +1,1 @@
+"""Training of the staff recogniser: `python -m benchmarks.fitting.sheet.train`."""
