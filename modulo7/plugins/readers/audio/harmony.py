@@ -44,7 +44,8 @@ def transcribe_harmony(recording: Recording, quarters_per_second: float) -> Tran
     rows = [chroma[middle].mean(axis=0) * (sounding[middle].mean() > 0.5) for middle in middles]
     quarters = FRAME_SECONDS * quarters_per_second
     voice, confidence = transcribe(rows, edges * quarters, "chords")
-    return Transcription(_struck_again(voice, np.intersect1d(attacks, edges) * quarters), confidence)
+    strikes = np.intersect1d(attacks, edges).astype(np.float64) * quarters
+    return Transcription(_struck_again(voice, strikes), confidence)
 
 
 def _chromagram(samples: Samples, tuning: complex) -> tuple[Floats, complex]:

@@ -17,6 +17,7 @@ _NEW_NOTE_COST, _WORST_ERROR = 5.0, 1.5
 _DIP_DB, _DIP_FRAMES = 5.0, 5
 # A short stretch that moves by this many semitones a frame never settles.
 _SLIDE, _SLIDE_FRAMES = 0.15, 10
+_LEAD_IN_DB = 10
 _DRIFT_SECONDS = 4.0
 
 
@@ -43,16 +44,23 @@ class Notes:
 def segment(track: PitchTrack) -> Notes:
     """Cut the track where it falls silent, dips in loudness or settles on another pitch."""
     dips = _dips(track.loudness)
-    spans = []
+    spans: list[tuple[int, int]] = []
     runs = np.flatnonzero(np.diff(np.isfinite(track.pitches), prepend=False, append=False)).reshape(-1, 2)
     for start, end in runs:
         inside = dips[slice(*np.searchsorted(dips, (start + _SHORTEST_FRAMES, end - _SHORTEST_FRAMES)))]
         for first, last in pairwise([start, *inside, end]):
             spans += pairwise([first, *(first + _note_changes(track.pitches[first:last])), last])
+    spans = [(first + _lead_in(track.loudness[first:last]), last) for first, last in spans]
     spans = [(first, last) for first, last in spans if last - first >= _SHORTEST_FRAMES]
     heard = np.array([np.median(track.pitches[first:last]) for first, last in spans])
     onsets, ends = np.reshape(spans, (-1, 2)).T * FRAME_SECONDS
     return Notes(onsets, ends - onsets, heard, _in_tune(heard, onsets, ends - onsets))
+
+
+def _lead_in(loudness: Floats) -> int:
+    """Count the faint frames, of breath or a consonant, before a note is heard to start."""
+    opening = loudness[:_SLIDE_FRAMES]
+    return int(np.argmax(opening > opening.max() - _LEAD_IN_DB))
 
 
 def _dips(loudness: Floats) -> NDArray[np.intp]:
@@ -63,6 +71,8 @@ def _dips(loudness: Floats) -> NDArray[np.intp]:
     before, after = around[:, :_DIP_FRAMES].max(axis=1), around[:, _DIP_FRAMES:].max(axis=1)
     # A plucked or struck note only fades before the next, so the rise counts for more than the fall.
     deep = (after - loudness > _DIP_DB) & (before > loudness)
+    # A tongued or bowed repeat leaves a shallow notch, but a sharper one than tremolo does.
+    deep |= around[:, [_DIP_FRAMES - 2, _DIP_FRAMES + 2]].min(axis=1) - loudness > _DIP_DB / 2
     return np.flatnonzero(deep & (loudness == around[:, 2:-2].min(axis=1)))
 
 
@@ -104,10 +114,12 @@ def _in_tune(heard: Floats, onsets: Floats, durations: Floats) -> NDArray[np.int
     # Tuning is an angle: a semitone sharp is in tune again.
     votes = np.minimum(durations, 1) * np.exp(2j * np.pi * heard)
     firsts, lasts = (np.searchsorted(onsets, onsets + side * 3 * _DRIFT_SECONDS) for side in (-1, 1))
-    nearby = [
-        votes[first:last] @ np.exp(-0.5 * ((onsets[first:last] - onset) / _DRIFT_SECONDS) ** 2)
-        for first, last, onset in zip(firsts, lasts, onsets, strict=True)
-    ]
+    nearby = []
+    for first, last, onset in zip(firsts, lasts, onsets, strict=True):
+        weighed = votes[first:last] * np.exp(-0.5 * ((onsets[first:last] - onset) / _DRIFT_SECONDS) ** 2)
+        # Notes that disagree say little about the tuning, so their scatter counts towards A = 440 Hz.
+        scatter = np.abs(weighed).sum() - abs(weighed.sum())
+        nearby.append(weighed.sum() + scatter / 2)
     tuning = np.unwrap(np.angle(nearby)) / (2 * np.pi)
     pitches: NDArray[np.int64] = np.rint(heard - tuning + np.rint(np.median(tuning))).astype(np.int64)
     return pitches

@@ -48,7 +48,9 @@ class PitchTrack:
         if loudness.max() < _SILENT_DB:
             raise ReadError(damage or "the recording is silent")
         pitches = np.where(loudness < loudness.max() - 50, np.nan, pitches)
-        return cls(np.arange(len(pitches)) * FRAME_SECONDS, pitches, confidence, loudness, damage)
+        return cls(
+            np.arange(len(pitches), dtype=np.float64) * FRAME_SECONDS, pitches, confidence, loudness, damage
+        )
 
     @property
     def has_pitch(self) -> bool:
@@ -83,18 +85,35 @@ def pitch_frames(block: Block) -> Floats:
     gain = 0.5 / max(float(np.abs(samples).max()), 1e-4)
     samples *= gain
     found = _detector().detect(samples, RATE)
-    peak, purity = (column[: len(found.pitch_hz)] for column in _strongest_partial(samples))
+    power = np.abs(spectra(samples, _SIZE)[: len(found.pitch_hz)]) ** 2 + 1e-12
+    peak, purity = _strongest_partial(power)
     missed = (found.confidence < _VOICED) & (peak > _LOWEST_WHISTLE_HZ) & (purity > 0.9)
     whistled = missed | ((peak > _HIGHEST_HZ) & (purity > 0.7))
-    pitches = 69 + 12 * np.log2(np.where(whistled, peak, found.pitch_hz) / 440)
+    pitches = 69 + 12 * np.log2(np.where(whistled, peak, _fundamental(found.pitch_hz, power)) / 440)
     confidence = np.where(whistled, purity, found.confidence)
     pitches[confidence < _VOICED] = np.nan
     return np.array([pitches, confidence, found.loudness_db - 20 * np.log10(gain)])[:, block.frames]
 
 
-def _strongest_partial(samples: Samples) -> tuple[Floats, Floats]:
+def _fundamental(hertz: Floats, power: Samples) -> Floats:
+    """Step down where the pitch found is an overtone of the strongest partial, as happens on organs."""
+
+    def power_at(frequencies: Floats) -> Samples:
+        bins = np.minimum(np.rint(frequencies * _SIZE / RATE).astype(int), _SIZE // 2)
+        return np.take_along_axis(power, bins[:, None], axis=1)[:, 0]
+
+    corrected = hertz
+    for rank in (2, 3, 4):
+        lower = hertz / rank
+        # Lower than this, a frame does not tell neighbouring partials apart.
+        is_strongest = (lower > 4 * RATE / _SIZE) & (power_at(lower) > 0.7 * power.max(axis=1))
+        has_overtones = np.minimum(power_at(2 * lower), power_at(3 * lower)) > 0.01 * power_at(lower)
+        corrected = np.where(is_strongest & has_overtones, lower, corrected)
+    return corrected
+
+
+def _strongest_partial(power: Samples) -> tuple[Floats, Floats]:
     """Return its frequency in each frame, and its share of the power. A whistle has no other partial."""
-    power = np.abs(spectra(samples, _SIZE)) ** 2 + 1e-12
     bins = power[:, 2:-2].argmax(axis=1)[:, None] + np.arange(5)
     lobe = np.take_along_axis(power, bins, axis=1).astype(np.float64)
     hertz = (lobe * bins).sum(axis=1) / lobe.sum(axis=1) * RATE / _SIZE

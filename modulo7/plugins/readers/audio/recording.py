@@ -100,7 +100,8 @@ def _mono(channels: Samples) -> Samples:
     """Mix the channels, turning over any that was wired backwards and would cancel the first."""
     likeness = channels[:, 0] @ channels
     signs = np.where(likeness < -0.7 * likeness[0], -1, 1) / channels.shape[1]
-    return channels @ signs.astype(np.float32)
+    mixed: Samples = channels @ signs.astype(np.float32)
+    return mixed
 
 
 def _lacks_its_end(log: str) -> bool:

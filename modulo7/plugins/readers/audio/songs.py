@@ -13,11 +13,12 @@ from modulo7.plugins.readers.audio.drone import drone_voice
 from modulo7.plugins.readers.audio.notes import segment
 from modulo7.plugins.readers.audio.pitch import ONLY_NOISE
 from modulo7.plugins.readers.audio.recording import Recording
-from modulo7.plugins.readers.audio.texture import Texture, listen
+from modulo7.plugins.readers.audio.texture import listen
 
 _QUARTERS_PER_SECOND = CLOCK_BPM / 60
 _LEAST_PITCHED = 0.05
-_SINGLE_LINE = 0.8
+# The share of the partials that a line must hold to be alone, and to stand out from its accompaniment.
+_ALONE, _LEADING = 0.8, 0.5
 
 
 def read(path: Path) -> Iterator[Song]:
@@ -43,23 +44,21 @@ def read(path: Path) -> Iterator[Song]:
 
 
 def _transcribe(recording: Recording) -> tuple[tuple[Voice, ...], float]:
-    texture = listen(recording)
-    if texture.led >= _SINGLE_LINE and texture.track.has_pitch:
-        return _solo(texture)
-    if texture.pitched < _LEAST_PITCHED:
+    track, drone, pitched, led = listen(recording)
+    notes = segment(track)
+    onsets, durations = notes.onsets * _QUARTERS_PER_SECOND, notes.durations * _QUARTERS_PER_SECOND
+    melody = Voice.of("melody", notes.pitches, onsets, durations)
+    # One note struck again and again is no drone to itself, and a chord's loudest note is no tune.
+    is_tune = len(np.unique(notes.pitches % 12)) > 3
+    if led >= _ALONE and track.has_pitch:
+        confidence = float(track.confidence[np.isfinite(track.pitches)].mean())
+        if drone is None or not is_tune:
+            return (melody,), confidence
+        return (melody, drone_voice(drone, notes, onsets[-1] + durations[-1])), confidence
+    if pitched < _LEAST_PITCHED:
         return (), 0.0
     # librosa takes seconds to import, and a solo does without it.
     from modulo7.plugins.readers.audio.harmony import transcribe_harmony
 
     chords, confidence = transcribe_harmony(recording, _QUARTERS_PER_SECOND)
-    return (chords,), confidence
-
-
-def _solo(texture: Texture) -> tuple[tuple[Voice, ...], float]:
-    track, notes = texture.track, segment(texture.track)
-    onsets, durations = notes.onsets * _QUARTERS_PER_SECOND, notes.durations * _QUARTERS_PER_SECOND
-    voices = [Voice.of("melody", notes.pitches, onsets, durations)]
-    # One note, struck again and again, is no drone to itself.
-    if texture.drone is not None and len(np.unique(notes.pitches % 12)) > 2:
-        voices.append(drone_voice(texture.drone, notes, onsets[-1] + durations[-1]))
-    return tuple(voices), float(track.confidence[np.isfinite(track.pitches)].mean())
+    return (melody, chords) if led >= _LEADING and is_tune else (chords,), confidence

@@ -61,4 +61,5 @@ def _weights(block: Block, pitches: Floats) -> Floats:
         in_line |= near & is_played[:, None]
     total = (sizes**2).sum(axis=1) + 1e-30
     # Frames count by amplitude, so that one loud bang does not outweigh the tune.
-    return np.array([total, power.sum(axis=1), (power * in_line).sum(axis=1)]) @ total**-0.5
+    sums: Floats = np.array([total, power.sum(axis=1), (power * in_line).sum(axis=1)]) @ total**-0.5
+    return sums
