@@ -59,6 +59,13 @@ PLUGINS = [
     Reader("mei", (".xml",), deferred(f"{_HERE}.mei:read"), claims=deferred(f"{_HERE}.mei:claims")),
     _recording("mp3", (".mp3",)),
     _recording("audio", (".wav", ".flac", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".m4a", ".webm")),
+    Reader(
+        "sheet",
+        (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf"),
+        deferred(f"{_HERE}.sheet:read"),
+        deferred(f"{_HERE}.sheet:claims"),
+        check_extra=deferred(f"{_HERE}.sheet:check_extra"),
+    ),
     Reader("zip", (".zip",), deferred(f"{_HERE}.zipped:read"), claims=deferred(f"{_HERE}.zipped:claims")),
     _msd(WORDS, (".txt",), "bags", "_text"),
     _msd(WORDS, (".db", ".sqlite"), "bags", "_sqlite"),

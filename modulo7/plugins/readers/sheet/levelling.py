@@ -14,6 +14,7 @@ FINE = 2
 
 _MIN_SPACE = 4.5
 _MIN_CROSSINGS = 6
+_THRESHOLDS = (0.08, 0.14, 0.25, 0.4, 0.6)
 _MAX_SKEW_DEGREES = 12
 _MAX_LEVELLED_PIXELS = 40_000_000
 
@@ -41,18 +42,24 @@ def staff_space(page: Grey) -> float | None:
     columns = np.mean([page[:, starts + step] for step in range(3)], axis=0).astype(np.uint8)
     ink = _ink(Image.fromarray(columns), (1, max(12, len(page) // 100))).T
     # Blur makes thin lines faint and fills the spaces between thick ones, so no one threshold serves.
-    spaces = max((_commonest(_even_gaps(ink > least)) for least in (0.08, 0.14, 0.25, 0.4, 0.6)), key=len)
+    drift = 1.5 + (starts[1] - starts[0] + 1) * np.tan(np.radians(_MAX_SKEW_DEGREES))
+    spaces = max((_commonest(_even_gaps(ink > least, drift)) for least in _THRESHOLDS), key=len)
     return float(spaces.mean()) if len(spaces) >= _MIN_CROSSINGS else None
 
 
-def _even_gaps(columns: NDArray[np.bool_]) -> NDArray[np.float64]:
+def _even_gaps(columns: NDArray[np.bool_], drift: float) -> NDArray[np.float64]:
+    """Return the spacing of each five even lines that the next column crosses too, unlike a texture's."""
     edges = np.flatnonzero(np.diff(np.pad(columns, ((0, 0), (1, 1))).ravel()))
     if len(edges) < 10:
         return np.empty(0)
     gaps = np.diff((edges[::2] + edges[1::2]) / 2)
     four = np.stack([gaps[first : len(gaps) - 3 + first] for first in range(4)])
     mean: NDArray[np.float64] = four.mean(axis=0)
-    return mean[(np.ptp(four, axis=0) <= np.maximum(1, 0.12 * mean)) & (mean >= _MIN_SPACE)]
+    even = np.flatnonzero((np.ptp(four, axis=0) <= np.maximum(1, 0.12 * mean)) & (mean >= _MIN_SPACE))
+    places = edges[2 * even]
+    beside = places + columns.shape[1] + 2
+    goes_on = np.searchsorted(places, beside - drift) < np.searchsorted(places, beside + drift)
+    return mean[even[goes_on]] if goes_on.sum() > len(even) / 4 else np.empty(0)
 
 
 def _commonest(spaces: NDArray[np.float64]) -> NDArray[np.float64]:

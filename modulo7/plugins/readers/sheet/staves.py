@@ -14,7 +14,8 @@ GAP = SPACE * FINE
 
 _SLAB = 2 * GAP
 _LINES = np.arange(-2, 3)
-_MAX_BOW = 3 * GAP
+_MAX_BOW = 7 * GAP
+_MARGIN = _MAX_BOW + 3 * GAP
 _MIN_LENGTH = 10 * GAP
 _FAINTEST_LINE = 0.03
 _MAX_TRIES = 200
@@ -57,7 +58,7 @@ def find_staves(page: Grey) -> Layout:
     ink = level(page)
     if ink is None:
         return Layout(np.zeros((0, 0), np.float32), [], [])
-    ink = np.pad(ink, ((7 * GAP, 7 * GAP), (GAP, GAP)))
+    ink = np.pad(ink, ((_MARGIN, _MARGIN), (GAP, GAP)))
     staves = _in_reading_order(_search(ink))
     return Layout(ink, staves, [_strip(ink, staff) for staff in staves])
 
@@ -79,7 +80,7 @@ def _search(ink: Ink) -> list[Staff]:
     # The faintest of five lines: text, beams and ledger lines all lack one.
     comb = np.maximum(np.min([np.roll(ridges, line * GAP, 0) for line in _LINES], axis=0), 0)
     seeds = np.mean([np.roll(comb, step, 1) for step in range(-2, 3)], axis=0) * (comb > 0)
-    seeds[: 6 * GAP] = seeds[-6 * GAP :] = 0
+    seeds[:_MARGIN] = seeds[-_MARGIN:] = 0
     least = max(_FAINTEST_LINE, 0.2 * seeds.max())
     staves = []
     for _ in range(_MAX_TRIES):
@@ -100,7 +101,7 @@ def _trace(comb: Ink, seed: int) -> NDArray[np.int_]:
     evidence = np.minimum(comb.T, 1).astype(float)
     evidence[seed, _MAX_BOW] = 1e3
     rows = np.arange(len(comb))
-    cost = 0.15 * (rows[:, None] - rows) ** 2
+    cost = 0.04 * (rows[:, None] - rows) ** 2
     total, steps = evidence[0], []
     for column in evidence[1:]:
         options = total - cost
@@ -122,7 +123,7 @@ def _fit(ink: Ink, profile: Ink, path: NDArray[np.int_], evidence: Ink, seed: in
     centres = (np.arange(len(path)) + 0.5) * _SLAB
     weights = evidence.astype(float) ** 2
     columns = np.arange(ink.shape[1])
-    middle = np.interp(columns, centres, _smooth(np.median(lines - GAP * _LINES[:, None], 0), weights, 2.5))
+    middle = np.interp(columns, centres, _smooth(np.median(lines - GAP * _LINES[:, None], 0), weights, 2))
     gap = np.interp(columns, centres, _smooth(_LINES @ lines / (_LINES @ _LINES), weights, 12))
     on_lines = np.sort(sample(ink, Staff(0, 0, middle, gap), _LINES.astype(float), columns), axis=0)[1]
     typical = np.median(on_lines[max(0, seed - 1) * _SLAB : (seed + 2) * _SLAB])
@@ -145,14 +146,15 @@ def _smooth(values: Rows, weights: Rows, reach: float) -> Rows:
 
 
 def _is_staff(ink: Ink, staff: Staff) -> bool:
-    """Tell a staff from text, whose lines are broken, and from ruled paper, which has more than five."""
+    """Tell a staff from text, ruled paper and stripes: it has just five unbroken lines, on clear paper."""
     if staff.right - staff.left < _MIN_LENGTH:
         return False
     rows = sample(ink, staff, np.arange(-3.5, 4, 0.5), np.arange(staff.left, staff.right, 2))
     usual = np.quantile(rows, 0.25, axis=1)
     ridges = usual[1::2] - np.minimum(usual[:-1:2], usual[2::2])
     five = np.median(ridges[1:-1])
-    return bool(ridges[1:-1].min() > max(_FAINTEST_LINE, five / 4) and ridges[[0, -1]].max() < five / 2)
+    has_five = ridges[1:-1].min() > max(_FAINTEST_LINE, five / 4) and ridges[[0, -1]].max() < five / 2
+    return bool(has_five and usual[[0, 1, -2, -1]].max() < five)
 
 
 def _overlap(one: Staff, other: Staff) -> bool:
