@@ -9,6 +9,8 @@ from PIL import Image, ImageDraw, ImageFilter
 from benchmarks.fitting.sheet.glyphs import FONTS, SPACE, glyph, lettering, text_fonts
 
 WIDTH, HEIGHT, ZOOM = 384, 64, SPACE // 6
+# The right edge, in staff spaces.
+END = WIDTH / 6
 
 
 class Canvas:
@@ -18,7 +20,7 @@ class Canvas:
         self.random = random
         self.picture = Image.new("L", (WIDTH * ZOOM, HEIGHT * ZOOM))
         self.draw = ImageDraw.Draw(self.picture)
-        self.font = random.choices(FONTS, (3, 3, 3, 2, 1, 4))[0]
+        self.font = random.choices(FONTS, (3, 3, 3, 2, 2, 4))[0]
         self.mixed = random.random() < 0.4
         self.styles = {}
 
@@ -35,6 +37,9 @@ class Canvas:
 
     def width(self, code: int) -> float:
         return self._styled(code)[0].width / SPACE
+
+    def height(self, code: int) -> float:
+        return self._styled(code)[0].height / SPACE
 
     def symbol(self, code: int, x: float, y: float, scale: float = 1, centred: bool = False) -> float:
         """Draw a symbol with its left edge at x, and return its width."""
@@ -73,6 +78,17 @@ class Canvas:
         xs, ys = x0 + (x1 - x0) * along, y0 + (y1 - y0) * along + height * bulge
         half = 0.015 + self.random.uniform(0.03, 0.1) * bulge
         self.polygon([*zip(xs, ys + half, strict=True), *zip(xs[::-1], (ys - half)[::-1], strict=True)])
+
+    def flags(self, x: float, tip: float, count: int, side: int) -> None:
+        """Draw flags as tapering curves, for the engravers that take none from a font."""
+        between, along = self.random.uniform, np.linspace(0, 1, 10)
+        wide, long = between(0.9, 1.3), between(2.7, 3.2) if count == 1 else between(1.9, 2.4)
+        root, pitch = between(0.5, 1), between(0.75, 0.95)
+        xs = x + wide * np.sin(along * between(2, 2.4))
+        for flag in range(count):
+            outer = tip - side * (flag * pitch + long * along ** between(0.85, 1.1))
+            inner = outer - side * root * (1 - along) ** 1.3
+            self.polygon([*zip(xs, outer, strict=True), *zip(xs[::-1], inner[::-1], strict=True)])
 
     def scan(self) -> np.ndarray:
         """Return the strip as a scanner and the staff finder might deliver it."""

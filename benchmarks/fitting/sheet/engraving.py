@@ -6,14 +6,13 @@ from random import Random
 
 import numpy as np
 
-from benchmarks.fitting.sheet.canvas import WIDTH, Canvas
+from benchmarks.fitting.sheet.canvas import END, Canvas
+from benchmarks.fitting.sheet.surroundings import surround
 from modulo7.plugins.readers.sheet.tokens import BASS_SHIFT, FLAT_STEPS, REACH, SHARP_STEPS, Kind, Token
 
 _ACCIDENTALS = (None, 0xE262, 0xE260, 0xE261, 0xE263, 0xE264)
 _HEADS = (0xE0A0, 0xE0A2, 0xE0A3, *[0xE0A4] * 5)
 _ORNAMENTS = (0xE4A0, 0xE4A2, 0xE4A2, 0xE4A4, 0xE4C0, 0xE566, 0xE567, 0xE56C, 0xE610, 0xE612, 0xE047, 0xE522)
-_WORDS = "A Bm C D7 Em F#m G Bb Am7 the and love o day Fine D.C. 1. 2. 5 9 12 17 24 Allegro ing - of glo Reel".split()
-_END = WIDTH / 6
 
 
 @dataclass
@@ -31,13 +30,14 @@ class _Engraver:
         self.canvas = Canvas(random)
         self.labels: list[tuple[float, Token]] = []
         self.x = self.start = self.between(0.2, 3) if self.chance(0.6) else -1
-        self.gap = 0.35 + 3.2 * random.random() ** 2
+        self.gap = 0.35 + 3.2 * random.random() ** 2 + self.between(0, 3) * self.chance(0.15)
         self.stem, self.stem_length = self.between(0.07, 0.17), self.between(3.1, 3.7)
         self.line, self.beam = self.between(0.06, 0.18), self.between(0.42, 0.58)
         self.dot_size, self.dot_gap = self.between(0.17, 0.26), self.between(0.45, 0.85)
         self.step, self.shift = random.randint(-6, 6), 0
         self.last: _Head | None = None
         self.tied = False
+        self.plain_flags, self.chords = self.chance(0.3), self.chance(0.08)
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -58,24 +58,25 @@ class _Engraver:
             self.x += self.between(0.4, 1.3)
             self.clef(1)
             self.key()
-            if self.chance(0.55):
+            if self.chance(0.7):
                 self.metre()
             if self.chance(0.12):
                 self.bar()
             self.x += self.between(0.3, 1.6)
-        end = _END - self.between(7, 14) if self.chance(0.3) else _END
+        end = END - self.between(7, 14) if self.chance(0.3) else END
         while self.x < end:
             self.figure()
             if self.chance(0.3) and self.x < end:
                 self.bar()
                 self.changes()
-        if end < _END:
+        if end < END:
             self.bar(final=True)
             if self.tied:
                 self.tie(self.last, _Head(self.x, self.last.y, 0, -1))
         for y in range(-2, 3):
             self.canvas.box(self.start, self.x, y - self.line / 2, y + self.line / 2)
-        self.surroundings()
+        heads = [(x, (token.position - REACH) / 2) for x, token in self.labels if token.kind == Kind.NOTE]
+        surround(self.canvas, heads)
 
     def changes(self) -> None:
         if self.tied:
@@ -86,7 +87,7 @@ class _Engraver:
             if self.chance(0.5):
                 self.signature(Kind.KEY_NATURAL, self.random.choice((SHARP_STEPS, FLAT_STEPS)), 3)
             self.key()
-        if self.chance(0.08):
+        if self.chance(0.13):
             self.metre()
 
     def clef(self, scale: float) -> None:
@@ -129,7 +130,7 @@ class _Engraver:
                     continue
                 x = self.x + (width - sum(map(canvas.width, row))) / 2
                 for code in row:
-                    x += canvas.symbol(code, x, y, centred=True)
+                    x += canvas.symbol(code, x, y * max(1, canvas.height(code) / 2), centred=True)
         self.label(self.x + width / 2, Token(Kind.METRE, beats=beats, unit=unit))
         self.x += width + self.between(0.7, 1.8)
 
@@ -162,10 +163,10 @@ class _Engraver:
         if self.chance(0.13) and not self.tied:
             self.rest()
             return
-        triplet, beamed = self.chance(0.07), self.chance(0.36)
+        triplet, beamed = self.chance(0.09), self.chance(0.33)
         if triplet:
             value = choose((3, 4, 5), (1, 6, 1.5))[0]
-            rhythm, beamed = [(value, 0)] * 3, value > 3 and self.chance(0.9)
+            rhythm, beamed = [(value, 0)] * choose((3, 6), (6, 1))[0], value > 3 and self.chance(0.9)
         elif beamed:
             base = choose((4, 5, 6), (7, 3, 0.4))[0]
             cells = [[(base, 0)], [(base, 1), (base + 1, 0)], [(base + 1, 0), (base, 1)], [(base + 1, 0)] * 2]
@@ -176,7 +177,7 @@ class _Engraver:
             ]
             rhythm = rhythm[: self.random.choice((2, 3, 4, 6, 6))]
         else:
-            value = choose(range(7), (0.25, 1.2, 4, 9, 6, 2, 0.4))[0]
+            value = choose(range(7), (0.5, 1.5, 4, 9, 6, 2, 0.4))[0]
             rhythm = [(value, choose((0, 1, 2), (75, 23, 2))[0])]
         steps = [self.step if self.tied and not place else self.wander() for place in range(len(rhythm))]
         up = (max(steps) + min(steps) + self.between(-1, 0.5) < 0) != self.chance(0.07)
@@ -184,7 +185,8 @@ class _Engraver:
         if beamed:
             self.beams(heads, [value for value, _ in rhythm], up)
         if triplet:
-            self.triplet(heads, up, beamed)
+            for first in range(0, len(heads), 3):
+                self.triplet(heads[first : first + 3], up, beamed, len(heads) > 3)
         if self.chance(0.15):
             if len(heads) > 1 and (len(heads) > 2 or steps[0] != steps[1]):
                 self.slur(heads, up)
@@ -252,17 +254,20 @@ class _Engraver:
         if accidental:
             self.x -= self.between(0, max(0, min(self.gap - 0.5, 1))) * bool(self.last)
             self.x += canvas.symbol(_ACCIDENTALS[accidental], self.x, y) + self.between(0.12, 0.5)
-        width = canvas.symbol(_HEADS[value], self.x, y, centred=True)
+        width = canvas.symbol(_HEADS[value] + (not value and self.chance(0.5)), self.x, y, centred=True)
         self.ledgers(y, width)
         head = _Head(self.x, y, width, len(self.labels), up)
         self.label(self.x + width / 2, Token(Kind.NOTE, REACH + step, value, dots, accidental))
         side = 1 if up else -1
         flagged = value > 3 and not beamed
+        below = self.chord(head, value) if self.chords and step > -4 and (up or not beamed) else 0
         if value > 1 and not beamed:
             length = self.stem_length + 0.5 * max(0, value - 5) - self.between(0, 0.8) * (y * side > 0)
-            tip = side * max(0, side * y + length)
+            tip = side * max(0, side * y + length + below * (not up))
             x = self.draw_stem(head, tip)
-            if flagged:
+            if flagged and self.plain_flags:
+                canvas.flags(x + self.stem, tip, value - 3, side)
+            elif flagged:
                 canvas.symbol(0xE240 + 2 * (value - 4) + (not up), x, tip)
         if self.chance(0.08):
             code = self.random.choice(_ORNAMENTS)
@@ -282,6 +287,17 @@ class _Engraver:
         self.advance(value)
         self.last, self.tied = head, False
         return head
+
+    def chord(self, head: _Head, value: int) -> float:
+        """Add notes under the melody's, which are not to be read, and return how far down they reach."""
+        below = 0.0
+        for _ in range(self.random.randint(0, 2)):
+            below += self.random.choice((1, 1, 1.5, 2, 2.5))
+            self.canvas.symbol(_HEADS[value], head.x, head.y - below, centred=True)
+            self.ledgers(head.y - below, head.width)
+            if value > 1:
+                self.draw_stem(head, head.y - below)
+        return below
 
     def stem_x(self, head: _Head) -> float:
         return head.x + head.width - self.stem if head.up else head.x
@@ -317,24 +333,24 @@ class _Engraver:
                 self.canvas.polygon([(at, height + slope * at) for at, height in corners])
         self.beam_middle = base + slope * (xs[0] + xs[-1]) / 2
 
-    def triplet(self, heads: list[_Head], up: bool, beamed: bool) -> None:
+    def triplet(self, heads: list[_Head], up: bool, beamed: bool, bracketed: bool) -> None:
         side, x = 1 if up else -1, (heads[0].x + heads[-1].x) / 2 + heads[0].width * (0.9 if up else 0.2)
         y = self.beam_middle if beamed else side * (max(side * head.y for head in heads) + 3.4)
-        if self.chance(0.2):
+        if self.chance(0.6 if bracketed else 0.2):
             side = -side
             y = side * max(2, *(side * head.y + 0.6 for head in heads))
-        y += side * self.between(0.9, 1.4)
+        y += side * self.between(0.9, 1.8)
         if self.chance(0.5):
             self.canvas.symbol(0xE883, x - 0.5, y, self.between(0.8, 1), centred=True)
         else:
             self.canvas.text("3", x, y, tall=self.between(1.1, 1.6))
-        if not beamed or self.chance(0.25):
+        if bracketed or not beamed or self.chance(0.25):
             left, right = heads[0].x, heads[-1].x + heads[-1].width + 0.2
             for start, stop, hook in ((left, x - 0.9, left), (x + 0.9, right, right)):
                 self.canvas.box(start, stop, y - 0.06, y + 0.06)
                 self.canvas.box(hook, hook + 0.12, y, y - side * 0.7)
         for head in heads:
-            self.amend(head, triplet=int(abs(y) < 5.7))
+            self.amend(head, triplet=int(abs(y) < 5.8))
 
     def tie(self, first: _Head, second: _Head) -> None:
         side = -1 if first.up else 1
@@ -355,25 +371,9 @@ class _Engraver:
         height = side * (self.between(0.4, 1.1) + max(0, clear))
         self.canvas.arc(first.x + 0.6, first.y + away, last.x + 0.6, last.y + away, height)
 
-    def surroundings(self) -> None:
-        """Add lyrics, chord symbols and the edges of the staves above and below."""
-        notes = [(x, (token.position - REACH) / 2) for x, token in self.labels if token.kind == Kind.NOTE]
-        for side in (1, -1):
-            if self.chance(0.35):
-                level, x = self.between(3.4, 5.5), self.between(0, 8)
-                while x < _END:
-                    clear = max((side * y + 1.9 for at, y in notes if abs(at - x) < 3), default=0)
-                    y = side * max(level, clear)
-                    self.canvas.text(self.random.choice(_WORDS), x, y, self.between(0.75, 1.15))
-                    x += self.between(4, 14)
-            elif self.chance(0.1):
-                for _ in range(4):
-                    x = self.between(0, _END)
-                    self.canvas.box(x, x + self.stem, side * 6, side * self.between(4, 5))
-
 
 def engrave(random: Random) -> tuple[np.ndarray, list[tuple[float, Token]]]:
     """Return a damaged strip of bytes, and each symbol with the pixel at its centre."""
     engraver = _Engraver(random)
     engraver.staff()
-    return engraver.canvas.scan(), [(6 * x, token) for x, token in engraver.labels if 0 <= x < _END]
+    return engraver.canvas.scan(), [(6 * x, token) for x, token in engraver.labels if 0 <= x < END]

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 FONTS = ("Leipzig", "Bravura", "Leland", "Gootville", "Petaluma", "abcm2ps")
 # Pixels between staff lines while drawing: three times a strip's.
 SPACE = 18
-_ABCM2PS_FONT = "/usr/share/abcm2ps/abc2svg.ttf"
+ABCM2PS_FONT = Path("/usr/share/abcm2ps/abc2svg.ttf")
 _TEXT_FONTS = Path("/usr/share/fonts/truetype")
 _SIDE = 12 * SPACE
 
@@ -21,7 +21,7 @@ def glyph(font: str, code: int) -> tuple[Image.Image, int]:
     """Return a SMuFL symbol cropped to its ink, and how far its top is below its baseline."""
     if font == "abcm2ps":
         picture = Image.new("L", (_SIDE, _SIDE))
-        face = ImageFont.truetype(_ABCM2PS_FONT, 4 * SPACE)
+        face = ImageFont.truetype(ABCM2PS_FONT, 4 * SPACE)
         if bytes(face.getmask(chr(code))) != bytes(face.getmask("\uf8f0")):
             ImageDraw.Draw(picture).text((_SIDE // 2, _SIDE // 2), chr(code), 255, face, anchor="ls")
     else:

@@ -40,7 +40,7 @@ def build_song(staves: Sequence[Sequence[Token]]) -> Song:
         key_signatures=tuple(
             KeySignature(*change) for change in changes(melody.keys) if change[0] < melody.time
         ),
-        metres=tuple(Metre(onset, *metre) for onset, metre in changes(melody.metres)),
+        metres=tuple(Metre(onset, *metre) for onset, metre in changes(melody.metres) if onset < melody.time),
         confidence=fmean(token.confidence for token in tokens),
     )
 
@@ -81,11 +81,11 @@ def _opening_keys(staves: Sequence[Sequence[Token]]) -> list[int | None]:
 
 
 def _lengths(bar: Sequence[Token]) -> Iterator[float]:
-    """Yield the quarters of a bar's notes and rests. A triplet of one note is a misreading."""
+    """Yield the quarters of a bar's notes and rests. A triplet that does not divide by three is misread."""
     for is_triplet, group in groupby(bar, lambda token: token.triplet):
-        run = list(group)
-        scale = 2 / 3 if is_triplet and len(run) > 1 else 1
-        yield from (scale * 8 / 2**token.value * (2 - 0.5**token.dots) for token in run)
+        written = [8 / 2**token.value * (2 - 0.5**token.dots) for token in group]
+        scale = 2 / 3 if is_triplet and len(written) > 1 and sum(written) * 64 % 3 == 0 else 1
+        yield from (scale * length for length in written)
 
 
 class _Melody:
