@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from modulo7.cluster.connection import Connection
@@ -253,7 +254,7 @@ class Library:
 
     def melody(
         self,
-        tune: str,
+        tune: AnyPath,
         notation: str | None = None,
         *,
         where: str | None = None,
@@ -266,10 +267,11 @@ class Library:
         every: bool = False,
         dialect: str | None = None,
     ) -> Results:
-        """Find a typed tune in any key and any voice, despite wrong notes.
+        """Find a typed or hummed tune in any key and any voice, despite wrong notes.
 
         Args:
-            tune: Notes, such as "C4 D4 E4 C4".
+            tune: Notes, such as "C4 D4 E4 C4". Or the `Path` of a hummed or whistled recording, which
+                takes only `where`, `limit` and `at_start`; or of a score, whose opening is sought.
             notation: How to read them, where that is in doubt.
             where: A SQL condition that the songs must meet.
             limit: The most hits to return. An exact search takes any number, or None for all.
@@ -282,9 +284,12 @@ class Library:
             dialect: The tune is sargam, in this dialect.
         """
         options = MelodyOptions(exact, at_start, in_key, inverted, rhythm_only, every)
-        return find_melody(
-            self._database, tune, notation, filter_of(self._database, where), limit, options, dialect
-        )
+        allowed = filter_of(self._database, where)
+        if isinstance(tune, str):
+            return find_melody(self._database, tune, notation, allowed, limit, options, dialect)
+        from modulo7.search.humming import find_by_file
+
+        return find_by_file(self._database, Path(tune), notation, allowed, limit, options, dialect)
 
     def similar(
         self,

@@ -1,6 +1,8 @@
 """The four ways to ask."""
 
+import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -57,6 +59,15 @@ def search(
     print_results(style, library.search(options.free_text(text), meaning=meaning, where=where, limit=limit))
 
 
+def _file_or_text(tune: str, notation: str | None) -> Path | str:
+    """A file needs a suffix, so that one called "CDEC" hides no tune. A missing one is still a file."""
+    from modulo7.plugins.reading import readers_for
+
+    # `Path.is_file` raises for a tune that is too long to be a name.
+    exists = Path(tune).suffix and os.path.isfile(tune)  # noqa: PTH113
+    return Path(tune) if exists or (readers_for(tune) and not notation) else tune
+
+
 @click.command(context_settings=options.FREE_TEXT)
 @click.argument("tune", nargs=-1, required=True)
 @click.option("--notation", metavar="NAME", help="How to read the tune, where that is in doubt.")
@@ -86,13 +97,15 @@ def melody(
 ) -> None:
     """Find a tune, in any key and any voice, despite wrong notes.
 
-    Example: modulo7 melody "C4 D4 E4 C4"
+    TUNE is typed notes, a hummed or whistled recording, or a score whose opening is sought.
+
+    Examples: modulo7 melody "C4 D4 E4 C4", modulo7 melody hum.wav
     """
-    text = options.free_text(tune)
+    sought = _file_or_text(options.free_text(tune), notation)
     print_results(
         style,
         library.melody(
-            text, notation, where=where, limit=None if unlimited else limit, dialect=dialect, **how
+            sought, notation, where=where, limit=None if unlimited else limit, dialect=dialect, **how
         ),
     )
 
