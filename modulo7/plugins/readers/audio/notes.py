@@ -19,6 +19,8 @@ _DIP_DB, _DIP_FRAMES = 5.0, 5
 _SLIDE, _SLIDE_FRAMES = 0.15, 10
 _LEAD_IN_DB = 10
 _DRIFT_SECONDS = 4.0
+# That of a performer whose notes scatter by about 17 cents.
+_LEAST_AGREEMENT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,17 +111,17 @@ def _steps(pitches: Floats) -> NDArray[np.int64]:
 
 def _in_tune(heard: Floats, onsets: Floats, durations: Floats) -> NDArray[np.int64]:
     """Round to the performer's own semitones, which the notes nearby reveal and which may drift."""
-    if not len(heard):
-        return np.empty(0, np.int64)
     # Tuning is an angle: a semitone sharp is in tune again.
     votes = np.minimum(durations, 1) * np.exp(2j * np.pi * heard)
+    # If even neighbouring notes disagree, there is no tuning to follow, and a guess would only add error.
+    agreement = votes[1:] * votes[:-1].conj()
+    if agreement.real.sum() <= _LEAST_AGREEMENT * np.abs(agreement).sum():
+        return np.rint(heard).astype(np.int64)
     firsts, lasts = (np.searchsorted(onsets, onsets + side * 3 * _DRIFT_SECONDS) for side in (-1, 1))
-    nearby = []
-    for first, last, onset in zip(firsts, lasts, onsets, strict=True):
-        weighed = votes[first:last] * np.exp(-0.5 * ((onsets[first:last] - onset) / _DRIFT_SECONDS) ** 2)
-        # Notes that disagree say little about the tuning, so their scatter counts towards A = 440 Hz.
-        scatter = np.abs(weighed).sum() - abs(weighed.sum())
-        nearby.append(weighed.sum() + scatter / 2)
+    nearby = [
+        votes[first:last] @ np.exp(-0.5 * ((onsets[first:last] - onset) / _DRIFT_SECONDS) ** 2)
+        for first, last, onset in zip(firsts, lasts, onsets, strict=True)
+    ]
     tuning = np.unwrap(np.angle(nearby)) / (2 * np.pi)
     pitches: NDArray[np.int64] = np.rint(heard - tuning + np.rint(np.median(tuning))).astype(np.int64)
     return pitches

@@ -109,7 +109,7 @@ def _lacks_its_end(log: str) -> bool:
     sizes = re.search(r"data *: (\d+) \(should be (\d+)\)", log)
     if sizes:
         return int(sizes[2]) < int(sizes[1]) < _UNKNOWN_WAV_SIZE
-    return bool(re.search("lacks an end-of-stream|without an End-Of-Stream|Junk after the last page", log))
+    return bool(re.search("lacks an end-of-stream|Junk after the last page", log))
 
 
 def _check_length(seconds: float) -> None:
