@@ -100,6 +100,15 @@ def report(label: str, truths: list[Song], pages: list[Path], library: Library) 
     )
 
 
+def report_book(tunes: list[tuple[str, Song]]) -> None:
+    if not (pdf := PAGES / "book.pdf").exists():
+        engraving.by_abcm2ps("".join(f"{text.strip()}\n\n" for text, _ in tunes), pdf)
+    found = [rows([song])[:, :1] for song in songs_on(pdf)]
+    truths = [rows([song])[:, :1] for _, song in tunes]
+    whole = sum(any(edits(truth, song) <= 0.05 * len(truth) for song in found) for truth in truths)
+    print(f"A book of {len(tunes)} tunes: {len(found)} songs; {whole} tunes are 95% right as one song")
+
+
 def seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
@@ -120,6 +129,7 @@ def main() -> None:
                     scan.write_bytes(engraving.scanned(Image.open(page), seed))
             report(engraver, truths, pages, library)
             report(f"{engraver}, scanned", truths, scans, library)
+    report_book(tunes)
     own = tunes[:: len(ENGRAVERS)]
     scores = [to_musicxml(song).decode() for _, song in own]
     engraving.by_verovio(scores[0])

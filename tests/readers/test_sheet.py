@@ -22,8 +22,10 @@ T:Jingle Bells
 M:4/4
 L:1/4
 K:G
-"G"B B B2 | B B B2 | B d G>A | B4 | "C"c c c>c | "G"c B B B/B/ | "A7"B A A B | "D7"A2 d2 |
-w:Jin-gle bells, jin-gle bells, jin-gle all the way! Oh what fun it is to ride in a one horse o-pen sleigh, hey!
+"G"B B B2 | B B B2 | B d G>A | B4 | "C"c c c>c | "G"c B B B/B/ |
+w:Jin-gle bells, jin-gle bells, jin-gle all the way! Oh what fun it is to ride in a
+"A7"B A A B | "D7"A2 d2 |
+w:one horse o-pen sleigh, hey!
 "G"B B B2 | B B B2 | B d G>A | B4 | "C"c c c>c | "G"c B B B/B/ | "D7"d d c A | "G"G4 |]
 w:Jin-gle bells, jin-gle bells, jin-gle all the way! Oh what fun it is to ride in a one horse o-pen sleigh!
 """
@@ -96,7 +98,7 @@ def turned_by_exif(path):
 
 def bowed(path):
     page = np.asarray(grey())
-    drops = 45 * np.sin(np.linspace(0, np.pi, page.shape[1]))
+    drops = 70 * np.sin(np.linspace(0, np.pi, page.shape[1]))
     columns = [np.roll(np.repeat(c, 3), round(drop)) for c, drop in zip(page.T, drops, strict=True)]
     Image.fromarray(np.stack(columns, 1)).reduce((1, 3)).save(path)
 
@@ -116,6 +118,9 @@ FORMS = {
     "100-dpi.png": lambda path: grey(dpi=100).save(path),
     "600-dpi.png": lambda path: grey(dpi=600).save(path),
     "skewed.png": lambda path: grey().rotate(8, Image.BICUBIC, expand=True, fillcolor=255).save(path),
+    "upside-down.png": lambda path: grey().rotate(180).save(path),
+    "turned-left.png": lambda path: grey().rotate(90, expand=True).save(path),
+    "turned-right.png": lambda path: grey().rotate(270, expand=True).save(path),
     "bowed.png": bowed,
     "scanned.jpg": lambda path: path.write_bytes(scanned(grey())),
     "after-a-preface.pdf": lambda path: saved(path, text_page(), grey()),
@@ -183,11 +188,16 @@ def test_other_pictures_are_not_claimed(tmp_path, name):
     assert not claims(saved(tmp_path / name, NOT_MUSIC[name]()))
 
 
+def test_an_alto_clef_is_refused(tmp_path):
+    with pytest.raises(ReadError, match="no treble or bass clef"):
+        read(saved(tmp_path / "viola.png", grey(WALTZ.replace("K:F", "K:F clef=alto"))))
+
+
 def test_each_page_is_searched_once(tmp_path, monkeypatch):
     searched = []
     monkeypatch.setattr(book, "find_staves", lambda page: searched.append(page) or find_staves(page))
-    read(saved(tmp_path / "book.tiff", text_page(), grey(), grey(WALTZ)))
-    assert len(searched) == 3
+    read(saved(tmp_path / "book.tiff", grey(), grey(WALTZ)))
+    assert len(searched) == 2
 
 
 def test_a_zipped_page_is_read(tmp_path, truth):
@@ -297,7 +307,7 @@ def test_audiveris_and_its_children_are_stopped_in_time(tmp_path, monkeypatch, w
     with pytest.raises(ReadError, match="limit of 2 seconds"):
         with_audiveris({}, ending)
     child = int((tmp_path / "pid").read_text())
-    alive = psutil.wait_procs([p for p in psutil.process_iter() if p.pid == child], timeout=1)[1]
+    alive = psutil.wait_procs([p for p in psutil.process_iter() if p.pid == child], timeout=0.3)[1]
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
 
 

@@ -79,7 +79,7 @@ def _run(command: list[str], log: Path) -> tuple[int, str]:
             f"Audiveris took more than the limit of {limits.MAX_AUDIVERIS_SECONDS} seconds; "
             "run it yourself and index its .mxl files"
         ) from None
-    return int(status), log.read_text("utf-8", "replace").strip().rpartition("\n")[2][:200]
+    return int(status or 0), log.read_text("utf-8", "replace").strip().rpartition("\n")[2][:200]
 
 
 def _movement(score: Path) -> int:

@@ -30,7 +30,7 @@ def level(page: Grey) -> Ink | None:
     if abs(angle := _skew(ink)) > 0.1:
         turned = Image.fromarray((ink * 255).astype(np.uint8))
         turned = turned.rotate(angle, Image.Resampling.BILINEAR, expand=True)
-        return np.asarray(turned, np.float32) / 255
+        ink = np.divide(np.asarray(turned), 255, dtype=np.float32)
     return ink
 
 
@@ -76,7 +76,8 @@ def _ink(page: Image.Image, block: tuple[int, int]) -> Ink:
     paper = page.reduce((max(1, block[0] // 3), max(1, block[1] // 3)))
     paper = paper.reduce(2).filter(ImageFilter.MaxFilter(5)).resize(page.size, Image.Resampling.BILINEAR)
     light = np.maximum(np.asarray(paper, np.float32), 16)
-    return np.maximum(light - np.asarray(page), 0) / light
+    ink: Ink = np.maximum(light - np.asarray(page), 0) / light
+    return ink
 
 
 def slabs(ink: Ink, width: int) -> Ink:

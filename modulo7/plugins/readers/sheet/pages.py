@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pypdfium2
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from modulo7.errors import ReadError
 from modulo7.limits import MAX_PAGE_PIXELS
@@ -54,7 +54,7 @@ def _decoding() -> Iterator[None]:
             yield
     except Image.DecompressionBombError:
         raise ReadError(_TOO_LARGE) from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise ReadError("the image is damaged or cut short") from None
     except pypdfium2.PdfiumError as error:
         locked = error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD

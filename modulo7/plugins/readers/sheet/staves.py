@@ -82,12 +82,13 @@ def _search(ink: Ink) -> list[Staff]:
     seeds = np.mean([np.roll(comb, step, 1) for step in range(-2, 3)], axis=0) * (comb > 0)
     seeds[:_MARGIN] = seeds[-_MARGIN:] = 0
     least = max(_FAINTEST_LINE, 0.2 * seeds.max())
-    staves = []
+    staves: list[Staff] = []
     for _ in range(_MAX_TRIES):
         row, slab = map(int, np.unravel_index(seeds.argmax(), seeds.shape))
         if seeds[row, slab] < least:
             break
-        path = _trace(comb[row - _MAX_BOW : row + _MAX_BOW + 1] / seeds[row, slab], slab) + row - _MAX_BOW
+        band, usual = slice(row - _MAX_BOW, row + _MAX_BOW + 1), seeds[row, slab]
+        path = band.start + _trace(comb[band] / usual, slab, _drift(np.clip(ridges[band] / usual, 0, 1)))
         staff = _fit(ink, profile, path, comb[path, np.arange(len(path))], slab)
         for done in range(min(slab, staff.left // _SLAB), max(slab, (staff.right - 1) // _SLAB) + 1):
             seeds[max(0, path[done] - 5 * GAP) : path[done] + 5 * GAP, done] = 0
@@ -96,17 +97,28 @@ def _search(ink: Ink) -> list[Staff]:
     return staves
 
 
-def _trace(comb: Ink, seed: int) -> NDArray[np.int_]:
+def _drift(ridges: Ink) -> Rows:
+    """Return how far the lines in a band drop from each slab to the next, to steer through dense notes."""
+    drops = np.arange(-4, 5)
+    agreement = np.array([(np.roll(ridges[:, :-1], drop, 0) * ridges[:, 1:]).sum(axis=0) for drop in drops])
+    weights = (agreement - agreement.min(axis=0)).astype(float) ** 4 + 1e-9
+    return _smooth(drops @ weights / weights.sum(axis=0), weights.max(axis=0) ** 0.25, 4)
+
+
+def _trace(comb: Ink, seed: int, drift: Rows) -> NDArray[np.int_]:
     """Return the smooth path of most evidence that passes through the middle row at slab `seed`."""
     evidence = np.minimum(comb.T, 1).astype(float)
     evidence[seed, _MAX_BOW] = 1e3
     rows = np.arange(len(comb))
-    cost = 0.04 * (rows[:, None] - rows) ** 2
+    # Only short steps are tried: each row with the nine around it.
+    sources = np.clip(rows[:, None] + np.arange(-4, 5), 0, rows[-1])
+    moves = rows[:, None] - sources
     total, steps = evidence[0], []
-    for column in evidence[1:]:
-        options = total - cost
-        steps.append(options.argmax(axis=1))
-        total = options[rows, steps[-1]] + column
+    for column, drop in zip(evidence[1:], drift, strict=True):
+        # Sloping beams can mislead the drift, so staying level is never dear.
+        options = total[sources] - 0.15 * np.minimum((moves - drop) ** 2, moves**2 + 0.1 * abs(drop))
+        steps.append(sources[rows, options.argmax(axis=1)])
+        total = options.max(axis=1) + column
     path = [total.argmax()]
     for step in reversed(steps):
         path.append(step[path[-1]])

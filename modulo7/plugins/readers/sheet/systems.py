@@ -29,7 +29,7 @@ def _joined(ink: Ink, upper: Staff, lower: Staff) -> bool:
     return bool(inked.mean() > 0.95)
 
 
-def _closes(layout: Layout, staff: Staff) -> bool:
+def closes(layout: Layout, staff: Staff) -> bool:
     """Tell whether a staff stops short of the margin or ends with a thick bar line."""
     if staff.right < max(other.right for other in layout.staves) - 4 * GAP:
         return True
@@ -39,8 +39,8 @@ def _closes(layout: Layout, staff: Staff) -> bool:
 
 
 def possible_ends(layout: Layout) -> list[bool]:
-    """Tell for each staff whether it looks final, or has room for a heading below it."""
+    """Tell for each staff whether it looks final, has room for a heading below it, or ends the page."""
     distances = np.diff([staff.middle[staff.left] for staff in layout.staves])
     usual = min(distances[distances > 4 * GAP], default=0)
-    roomy = [*(distances > usual + _HEADING_SPACES * GAP), False]
-    return [bool(room) or _closes(layout, staff) for staff, room in zip(layout.staves, roomy, strict=True)]
+    roomy = [*(distances > usual + _HEADING_SPACES * GAP), True]
+    return [bool(room) or closes(layout, staff) for staff, room in zip(layout.staves, roomy, strict=True)]
