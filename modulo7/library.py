@@ -67,6 +67,11 @@ class Library:
         """Close the connections. A local node keeps running."""
         self._connection.close()
 
+    @property
+    def database(self) -> Database:
+        """The database itself, for front ends that build their own queries."""
+        return self._database
+
     @cached_property
     def ragas(self) -> "Ragas":
         """The catalogue's ragas, and those of this database's compositions."""
