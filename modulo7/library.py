@@ -176,6 +176,31 @@ class Library:
         ids = (hit.id for hit in stream.hits)
         return archive(with_ids(self._parse(query)[0].songs, ids), path, force=force)
 
+    def dashboards(
+        self,
+        to: str | None = None,
+        *,
+        kibana: bool = False,
+        tenant: str = "global",
+        share_credentials: bool = False,
+    ) -> list[dict[str, Any]]:
+        """Return saved objects for OpenSearch Dashboards, having brought the ragas' index up to date.
+
+        Args:
+            to: Also import them into the Dashboards at this URL, in the place of earlier ones.
+            kibana: Make data views and saved searches for Kibana instead.
+            tenant: The security tenant to import into.
+            share_credentials: Send the cluster's credentials even if `to` is on another host.
+        """
+        from modulo7.cluster.dashboards import Dashboards, saved_objects
+
+        objects = saved_objects(self._database, kibana=kibana)
+        self.ragas.store.documents()
+        if to is not None:
+            server = Dashboards(to, self.settings, kibana=kibana, share_credentials=share_credentials)
+            server.import_objects(objects, tenant)
+        return objects
+
     def drop(self) -> None:
         """Delete the whole database. The files that it was made from stay."""
         self._database.drop()

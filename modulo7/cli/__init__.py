@@ -9,6 +9,7 @@ import click
 from modulo7.cli import (
     collection,
     compare,
+    dashboards,
     deleting,
     demo,
     duplicates,
@@ -36,6 +37,7 @@ def modulo7() -> None:
 for _module in (
     collection,
     compare,
+    dashboards,
     deleting,
     demo,
     duplicates,

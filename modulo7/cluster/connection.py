@@ -61,6 +61,8 @@ def local_node(settings: Settings) -> LocalNode:
 class Connection:
     """The cluster at the settings' URL, or else the local node, which starts at the first request."""
 
+    product = "OpenSearch"
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._client: OpenSearch | None = None
@@ -122,10 +124,10 @@ class Connection:
                 "If it has its own certificate authority, name that file in MODULO7_CA_CERTS."
             )
         if isinstance(error, exceptions.ConnectionTimeout):
-            return ClusterError(f"OpenSearch at {self._address} did not answer in time.")
+            return ClusterError(f"{self.product} at {self._address} did not answer in time.")
         if isinstance(error, exceptions.ConnectionError):
             return ClusterError(
-                f"Cannot reach OpenSearch at {self._address}: {error.error.rpartition(': ')[2]}"
+                f"Cannot reach {self.product} at {self._address}: {error.error.rpartition(': ')[2]}"
             )
         if isinstance(error, exceptions.AuthenticationException):
             return ClusterError(
