@@ -49,7 +49,12 @@ def _metric(kind: str, path: str, label: str) -> Json:
 def _distribution(field: Field) -> Chart:
     if field.type in ("number", "integer"):
         interval = _INTERVALS.get(field.name, "auto")
-        params = {"field": field.path, "interval": interval, "min_doc_count": False, "extended_bounds": {}}
+        params: Json = {
+            "field": field.path,
+            "interval": interval,
+            "min_doc_count": False,
+            "extended_bounds": {},
+        }
         return Chart(
             _label(field.name), field.description, "histogram", {"type": "histogram", "params": params}
         )
