@@ -20,6 +20,7 @@ from modulo7.cli import (
     node,
     queries,
     ragas,
+    serve,
 )
 from modulo7.cli.output import complain
 from modulo7.errors import Modulo7Error, UsageError
@@ -48,6 +49,7 @@ for _module in (
     node,
     queries,
     ragas,
+    serve,
 ):
     for _command in _module.COMMANDS:
         modulo7.add_command(_command)

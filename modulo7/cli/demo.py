@@ -1,8 +1,10 @@
 """A tour, on the corpus that comes with music21."""
 
 import shlex
+import sys
 from importlib.util import find_spec
 from pathlib import Path
+from shutil import which
 
 import click
 
@@ -56,6 +58,10 @@ def demo(db: str, url: str | None, style: str) -> None:
         print_ranking(style, library.ragas.similar(_RAGA, limit=_HITS))
         announce("raga", "identify", _SARGAM)
         print_ranking(style, library.ragas.identify(_SARGAM, limit=_HITS))
+    # After `make demo` the environment is not active, so the bare name may not be found.
+    program = "modulo7" if which("modulo7") else str(Path(sys.executable).with_name("modulo7"))
+    command = shlex.join([program, "serve", "--db", db]) + (" --url URL" if url else "")
+    print(f"\nFor the search page, run this and open the address that it prints:\n\n  {command}")
 
 
 COMMANDS = [demo]
