@@ -1,0 +1,102 @@
+// The map of ragas: each is a link, coloured by its thaat. It zooms, pans and picks out a thaat.
+import { fill, html, quiet, svg } from "./dom.js";
+import { href } from "./route.js";
+import { capital } from "./words.js";
+
+const MARGIN = 28;
+const MOST_ZOOM = 8;
+const LETTER_WIDTH = 6.4;
+const LINE_HEIGHT = 14;
+
+function spread(places, axis) {
+  const values = places.map((place) => place[axis]);
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  return (place) => (place[axis] - least) / (most - least || 1) - 0.5;
+}
+
+/** `chosen` is the raga whose page this is, and `neighbours` the names that lines join it to. */
+export function ragaMap(places, chosen, neighbours = []) {
+  const thaats = [...new Set(places.map((place) => place.thaat).filter(Boolean))].sort();
+  const colour = (thaat) => (thaat ? `oklch(${thaats.indexOf(thaat) % 2 ? 72 : 58}% 0.14 ${(360 * thaats.indexOf(thaat)) / thaats.length})` : "gray");
+  const [across, down] = [spread(places, "x"), spread(places, "y")];
+  const rank = ({ name }) => (name === chosen ? 2 : Number(neighbours.includes(name)));
+  const lines = svg("g");
+  const dots = places.toSorted((a, b) => rank(b) - rank(a)).map((place) => {
+    const label = svg("text", { y: 4 }, place.name);
+    const link = svg("a", { href: href({ raga: place.name }), "aria-label": place.name, class: `rank-${rank(place)}` },
+      svg("circle", { r: 5 + 2 * rank(place), fill: colour(place.thaat) }), label);
+    return { place, link, label };
+  });
+  const drawing = svg("svg", { class: "map", role: "group", "aria-label": "Map of ragas" }, lines, dots.map((dot) => dot.link).reverse());
+  const home = dots.find((dot) => rank(dot.place) === 2);
+  const centre = { x: 0, y: 0 };
+  let zoom = 1;
+  let picked, dragged;
+
+  function draw() {
+    const { clientWidth: width, clientHeight: height } = drawing;
+    const reach = 0.5 - 0.5 / zoom;
+    for (const axis of "xy") centre[axis] = Math.max(-reach, Math.min(reach, centre[axis]));
+    const taken = [];
+    for (const dot of dots) {
+      const { place, link } = dot;
+      dot.x = width / 2 + (across(place) - centre.x) * zoom * (width - 2 * MARGIN);
+      dot.y = height / 2 + (down(place) - centre.y) * zoom * (height - 2 * MARGIN);
+      link.setAttribute("transform", `translate(${dot.x} ${dot.y})`);
+      link.classList.toggle("faded", Boolean(picked) && place.thaat !== picked);
+    }
+    for (const { place, link, label, x, y } of dots) {
+      // A name goes on whichever side is free. With neither, it shows on hover.
+      const length = LETTER_WIDTH * place.name.length;
+      const clear = (left) => left > 0 && left + length < width &&
+        !taken.some((other) => Math.abs(other.y - y) < LINE_HEIGHT && other.left < left + length && left < other.right) &&
+        (rank(place) || !dots.some((other) => Math.abs(other.y - y) < 9 && other.x > left - 4 && other.x < left + length + 4));
+      const left = [x + 11, x - 11 - length].find(clear);
+      const named = left !== undefined && !link.classList.contains("faded");
+      const before = named ? left < x : x > width / 2;
+      if (named) taken.push({ y, left, right: left + length });
+      label.setAttribute("x", before ? -11 : 11);
+      label.setAttribute("text-anchor", before ? "end" : "start");
+      link.classList.toggle("named", named);
+    }
+    fill(lines, home && dots.filter((dot) => rank(dot.place) === 1).map((dot) =>
+      svg("line", { x1: home.x, y1: home.y, x2: dot.x, y2: dot.y })));
+    drawing.classList.toggle("zoomed", zoom > 1);
+  }
+
+  function zoomBy(factor) {
+    if (zoom === 1 && home) Object.assign(centre, { x: across(home.place), y: down(home.place) });
+    zoom = Math.max(1, Math.min(MOST_ZOOM, zoom * factor));
+    draw();
+  }
+
+  drawing.addEventListener("pointerdown", () => (dragged = 0));
+  drawing.addEventListener("pointermove", (event) => {
+    if (!event.buttons || zoom === 1) return;
+    dragged += Math.hypot(event.movementX, event.movementY);
+    centre.x -= event.movementX / zoom / drawing.clientWidth;
+    centre.y -= event.movementY / zoom / drawing.clientHeight;
+    draw();
+  });
+  drawing.addEventListener("click", (event) => event.detail && dragged > 5 && event.preventDefault());
+  drawing.addEventListener("dragstart", (event) => event.preventDefault());
+  new ResizeObserver(draw).observe(drawing);
+
+  const legend = thaats.map((thaat) => {
+    const onclick = () => {
+      picked = picked === thaat ? null : thaat;
+      legend.forEach((button, index) => button.setAttribute("aria-pressed", thaats[index] === picked));
+      draw();
+    };
+    return html("button", { "aria-pressed": "false", onclick },
+      svg("svg", { width: 10, height: 10 }, svg("circle", { cx: 5, cy: 5, r: 5, fill: colour(thaat) })), capital(thaat));
+  });
+  return [
+    html("div", { class: "row" },
+      quiet("Similar ragas lie together. Colours are thaats."),
+      html("button", { class: "where", "aria-label": "Zoom in", onclick: () => zoomBy(2) }, "+"),
+      html("button", { "aria-label": "Zoom out", onclick: () => zoomBy(0.5) }, "−")),
+    drawing,
+    html("div", { class: "row legend" }, legend),
+  ];
+}
