@@ -1,4 +1,4 @@
-# MUSIC=~/Music/scores docker compose -f docker/compose.yaml up --build --detach
+# Set MUSIC and MODULO7_TOKEN in .env, beside this file: see docs/docker.md.
 name: modulo7
 
 x-modulo7: &modulo7
@@ -69,12 +69,23 @@ services:
     restart: unless-stopped
     depends_on:
       opensearch: {condition: service_healthy}
-    # The container listens on all of its own interfaces, but only the host's loopback leads to it.
-    command: [serve, --host, 0.0.0.0, --port, "7777", --public]
+    # The container listens on all of its own interfaces, though only the host's loopback leads to it.
+    # That needs a token or --public, and --public would answer a web page that points its name here.
+    command: [serve, --host, 0.0.0.0, --port, "7777"]
+    environment:
+      <<: *settings
+      MODULO7_TOKEN: ${MODULO7_TOKEN:?Set MODULO7_TOKEN to a secret of at least 8 characters}
     ports:
       - 127.0.0.1:7777:7777
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:7777/')"]
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          import os, urllib.request as web
+          token = {"Authorization": "Bearer " + os.environ["MODULO7_TOKEN"]}
+          web.build_opener(web.ProxyHandler({})).open(web.Request("http://127.0.0.1:7777/", headers=token))
       interval: 10s
       timeout: 10s
       start_period: 2m
