@@ -41,13 +41,24 @@ class Access:
 
     token: str | None = field(default=None, repr=False)
     public: bool = False
+    names: tuple[str, ...] = ()
+
+    def answers_to(self, name: str) -> bool:
+        """Tell whether a Host header is ours. A web page can point its own name at this machine."""
+        if self.token or is_loopback(name) or name.lower() in map(str.lower, self.names):
+            return True
+        try:
+            ip_address(name)
+        except ValueError:
+            return False
+        return self.public
 
 
 class Guard:
     """Refuses strangers, adds the security headers, and lets no exception out."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._public = app, access.public
+        self._app, self._access = app, access
         self._secret = _digest(access.token) if access.token else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -69,16 +80,13 @@ class Guard:
         except Exception as error:
             if started:
                 raise
-            await explained(error, public=self._public)(scope, receive, send_guarded)
+            await explained(error, public=self._access.public)(scope, receive, send_guarded)
 
     def _refusal(self, request: Request) -> Response | None:
         host = request.headers.get("host", "")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        # A web page can point its own name at this machine, but it cannot know the token.
-        if not (self._secret or self._public or is_loopback(name)):
-            return problem(
-                400, "This server answers only to localhost. Other names need --token or --public."
-            )
+        if not self._access.answers_to(name):
+            return problem(400, "This server does not answer to that name. See `serve --allow-host`.")
         if request.method == "POST" and _is_cross_site(request, host):
             return problem(403, "Another site may not send files to this server.")
         return _without_token(request, self._secret) if self._secret else None

@@ -25,7 +25,8 @@ def listen(host: str, port: int, access: Access) -> socket.socket:
     """Take the port, before any slow work."""
     if not (is_loopback(host) or access.token or access.public):
         raise UsageError(
-            f"Anyone who can reach {host} could read the songs. Set MODULO7_TOKEN or --token, or choose --public."
+            f"Anyone who can reach {host} could read the songs. "
+            "Set MODULO7_TOKEN or --token, or choose --public."
         )
     if access.token and len(access.token) < _SHORTEST_TOKEN:
         raise UsageError(f"The token needs at least {_SHORTEST_TOKEN} characters.")
@@ -59,8 +60,6 @@ def run(library: Library, listener: socket.socket, access: Access) -> None:
         library.database.state()
     except NoSuchDatabaseError as error:
         progress.say(f"{error} Searches will fail until it exists.")
-    # pyparsing learns how to call each action on first use, which two threads must not do at once.
-    library.translate("select *")
     app = create_app(library, access)
     Thread(target=_warm, args=[app.state.service], daemon=True).start()
     host, port = listener.getsockname()[:2]
