@@ -58,6 +58,10 @@ async function show() {
   scrollTo(0, history.state?.scroll ?? 0);
 }
 
+document.querySelector(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  main.focus();
+});
 connectInputs();
 onRoute(show);
 show();

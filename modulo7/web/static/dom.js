@@ -63,7 +63,7 @@ export const facts = (pairs) =>
 
 /** A place that fills when its content arrives, so that one slow or failed part does not hold up a view. */
 export function later(content) {
-  const place = html("div", {}, skeleton());
+  const place = html("div", { class: "later" }, skeleton());
   content.then((children) => fill(place, children), (error) => fill(place, quiet(error.message)));
   return place;
 }

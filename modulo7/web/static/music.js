@@ -15,17 +15,24 @@ export const notesOf = (song) =>
 export const songPlayer = ({ id, title }, passage) =>
   playButton(title, async () => {
     const song = await api(songPath(id), passage);
-    return { notes: notesOf(song), tempo: song.tempo };
+    return { notes: notesOf(song).filter((note) => note.onset >= passage.start), tempo: song.tempo };
   });
 
-/** Notation, fetched when it nears the screen. It is an image, so nothing in it can run. */
+/** A passage in only the first voice that sounds in it, so that a symphony's result is as short as a song's. */
+export async function inOneVoice({ id }, passage) {
+  const { voices } = await api(songPath(id), passage).catch(() => ({ voices: [] }));
+  return { ...passage, voice: (voices.find((voice) => voice.pitches.length) ?? voices[0])?.name };
+}
+
+/** Notation, as an image so that nothing in it can run. `passage` is called once it nears the screen. */
 export function engraving({ id, title }, passage, marks = []) {
   const figure = html("figure", { class: "score skeleton" });
   const mark = marks.slice(0, MOST_MARKS).map((note) => note.join(":")).join(",");
-  return whenNear(figure, (width) => {
+  return whenNear(figure, async (width) => {
+    const view = { ...await passage(), mark, width: Math.max(320, 40 * Math.floor(width / 40)) };
     fill(figure, html("img", {
       alt: `Notation of ${title}${mark ? ", with the matched notes coloured" : ""}`,
-      src: apiUrl(`${songPath(id)}/score.svg`, { ...passage, mark, width: Math.max(320, 40 * Math.floor(width / 40)) }),
+      src: apiUrl(`${songPath(id)}/score.svg`, view),
       onload: () => figure.classList.remove("skeleton"),
       onerror: () => fill(figure, quiet("This passage could not be engraved.")).classList.remove("skeleton"),
     }));

@@ -41,10 +41,11 @@ export function buildPiano(panel, { onNote, onUndo, onClear }) {
     event.preventDefault();
   }
 
+  panel.addEventListener("keydown", onkeydown);
   fill(panel,
-    html("div", { class: "keys", onkeydown }, keys),
+    html("div", { class: "keys" }, keys),
     html("div", { class: "row" },
-      quiet("Play a few notes, in any key. The letters A to L play too."),
+      quiet("Play a few notes, in any key.", matchMedia("(pointer: fine)").matches && " The row of letters from A to L plays too."),
       html("button", { type: "button", onclick: onUndo }, "Undo"),
       html("button", { type: "button", onclick: onClear }, "Clear")));
   return keys[MIDDLE_C - LOWEST];

@@ -5,13 +5,30 @@ import { capital } from "./words.js";
 
 const MARGIN = 28;
 const MOST_ZOOM = 8;
-const LETTER_WIDTH = 6.4;
+const LETTER_WIDTH = 7.2;
 const LINE_HEIGHT = 14;
+const DOT_SPACING = 15;
+const NUDGES = 12;
 
 function spread(places, axis) {
   const values = places.map((place) => place[axis]);
   const [least, most] = [Math.min(...values), Math.max(...values)];
   return (place) => (place[axis] - least) / (most - least || 1) - 0.5;
+}
+
+/** Nudge dots apart, since twin ragas would otherwise hide each other. */
+function separate(dots) {
+  for (let round = 0; round < NUDGES; round++) {
+    for (const [index, one] of dots.entries()) {
+      for (const other of dots.slice(index + 1)) {
+        const [x, y] = [other.x - one.x, other.y - one.y || 0.1];
+        const push = (DOT_SPACING / Math.sqrt(x * x + y * y) - 1) / 2;
+        if (push <= 0) continue;
+        Object.assign(one, { x: one.x - push * x, y: one.y - push * y });
+        Object.assign(other, { x: other.x + push * x, y: other.y + push * y });
+      }
+    }
+  }
 }
 
 /** `chosen` is the raga whose page this is, and `neighbours` the names that lines join it to. */
@@ -24,13 +41,13 @@ export function ragaMap(places, chosen, neighbours = []) {
   const dots = places.toSorted((a, b) => rank(b) - rank(a)).map((place) => {
     const label = svg("text", { y: 4 }, place.name);
     const link = svg("a", { href: href({ raga: place.name }), "aria-label": place.name, class: `rank-${rank(place)}` },
-      svg("circle", { r: 5 + 2 * rank(place), fill: colour(place.thaat) }), label);
+      svg("circle", { r: 5 + 1.5 * rank(place), fill: colour(place.thaat) }), label);
     return { place, link, label };
   });
   const drawing = svg("svg", { class: "map", role: "group", "aria-label": "Map of ragas" }, lines, dots.map((dot) => dot.link).reverse());
   const home = dots.find((dot) => rank(dot.place) === 2);
-  const centre = { x: 0, y: 0 };
-  let zoom = 1;
+  const centre = home ? { x: across(home.place), y: down(home.place) } : { x: 0, y: 0 };
+  let zoom = home ? 2 : 1;
   let picked, dragged;
 
   function draw() {
@@ -39,18 +56,18 @@ export function ragaMap(places, chosen, neighbours = []) {
     for (const axis of "xy") centre[axis] = Math.max(-reach, Math.min(reach, centre[axis]));
     const taken = [];
     for (const dot of dots) {
-      const { place, link } = dot;
-      dot.x = width / 2 + (across(place) - centre.x) * zoom * (width - 2 * MARGIN);
-      dot.y = height / 2 + (down(place) - centre.y) * zoom * (height - 2 * MARGIN);
-      link.setAttribute("transform", `translate(${dot.x} ${dot.y})`);
-      link.classList.toggle("faded", Boolean(picked) && place.thaat !== picked);
+      dot.x = width / 2 + (across(dot.place) - centre.x) * zoom * (width - 2 * MARGIN);
+      dot.y = height / 2 + (down(dot.place) - centre.y) * zoom * (height - 2 * MARGIN);
     }
+    separate(dots);
     for (const { place, link, label, x, y } of dots) {
+      link.setAttribute("transform", `translate(${x} ${y})`);
+      link.classList.toggle("faded", Boolean(picked) && place.thaat !== picked);
       // A name goes on whichever side is free. With neither, it shows on hover.
       const length = LETTER_WIDTH * place.name.length;
       const clear = (left) => left > 0 && left + length < width &&
         !taken.some((other) => Math.abs(other.y - y) < LINE_HEIGHT && other.left < left + length && left < other.right) &&
-        (rank(place) || !dots.some((other) => Math.abs(other.y - y) < 9 && other.x > left - 4 && other.x < left + length + 4));
+        (rank(place) === 2 || !dots.some((other) => Math.abs(other.y - y) < 10 && other.x > left - 4 && other.x < left + length + 4));
       const left = [x + 11, x - 11 - length].find(clear);
       const named = left !== undefined && !link.classList.contains("faded");
       const before = named ? left < x : x > width / 2;
@@ -92,7 +109,7 @@ export function ragaMap(places, chosen, neighbours = []) {
       svg("svg", { width: 10, height: 10 }, svg("circle", { cx: 5, cy: 5, r: 5, fill: colour(thaat) })), capital(thaat));
   });
   return [
-    html("div", { class: "row" },
+    html("div", { class: "row map-tools" },
       quiet("Similar ragas lie together. Colours are thaats."),
       html("button", { class: "where", "aria-label": "Zoom in", onclick: () => zoomBy(2) }, "+"),
       html("button", { "aria-label": "Zoom out", onclick: () => zoomBy(0.5) }, "−")),

@@ -95,8 +95,9 @@ function hitList(found, route, measures) {
   const tune = found.mode === "melody" && (route.q ?? route.heard);
   const origin = tune ? { q: tune } : { like: route.like };
   const scored = ["melody", "similar", "meaning"].includes(found.mode);
+  const columns = found.mode === "sql" ? [...new Set(route.q.toLowerCase().match(/\w+/g))] : [];
   return html("ol", { class: "hits" }, found.hits.map((hit) =>
-    hit.kind === "raga" ? ragaHit(hit) : songHit(hit, { origin, measures, scored })));
+    hit.kind === "raga" ? ragaHit(hit) : songHit(hit, { origin, measures, scored, columns })));
 }
 
 function pager(found, route, page, offset) {

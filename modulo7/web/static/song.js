@@ -10,14 +10,16 @@ import { count, dotted, fieldName, fieldValue, songLine } from "./words.js";
 const CHIEF_FIELDS = ["key", "time_signature", "tempo", "num_voices", "num_notes", "max_range", "language", "tala",
   "happiness_index", "sadness_index", "power_index", "melodic_repeatability"];
 
-function alignmentSection(alignment, route) {
+function alignmentSection(song, alignment, route) {
   if (alignment.error) return section("Alignment", quiet(alignment.error));
-  const { rows, voice, transposition } = alignment;
+  const { rows, voice, transposition, notes } = alignment;
+  const passage = () => ({ start: notes[0][0], end: notes.at(-1)[0], voice });
   return section(route.like ? ["Alignment with ", html("a", { href: href({ song: route.like }) }, "the other song")] : "Alignment with your tune",
     quiet(dotted(
       `${rows.filter((row) => row.same).length} of ${count(rows.length, "note")} agree`,
-      `voice ${voice}`,
+      song.voices.length > 1 && `voice ${voice}`,
       transposition && `transposed by ${count(Math.abs(transposition), "semitone")}`)),
+    song.pages > 1 && notes.length && engraving(song, passage, notes),
     html("ol", { class: "alignment" },
       html("li", { class: "quiet" }, html("span", {}, "Query"), html("span", {}, "Song")),
       rows.map((row) => html("li", { class: row.same ? "same" : "differs" }, html("span", {}, row.query), html("span", {}, row.song)))));
@@ -36,7 +38,7 @@ function musicSection(song, route, marks) {
         page > 1 && link("earlier", "Previous", { page: page - 1 }),
         quiet(`Page ${page} of ${song.pages}`),
         page < song.pages && link("later", "Next", { page: page + 1 }))),
-    roll ? pianoRoll(song, marks) : engraving(song, { page }, marks));
+    roll ? pianoRoll(song, marks) : engraving(song, () => ({ page }), marks));
 }
 
 function featureSection(song, described) {
@@ -73,8 +75,8 @@ export async function songView(route, signal) {
         notes.length && playButton(song.title, () => ({ notes, tempo: song.tempo })),
         moreLikeThis(song, measures),
         song.fields.raga && html("a", { class: "button", href: href({ raga: song.fields.raga }) }, "About its raga"))),
+    alignment && alignmentSection(song, alignment, route),
     notes.length && musicSection(song, route, alignment?.notes ?? []),
-    alignment && alignmentSection(alignment, route),
     song.lyrics && section("Lyrics", html("p", { class: "lyrics" }, song.lyrics)),
     featureSection(song, fields),
     charts.length && section("Histograms", html("div", { class: "histograms" }, charts)));
