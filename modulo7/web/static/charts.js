@@ -1,5 +1,5 @@
 // A song drawn as a piano roll and as histograms.
-import { html, quiet, svg } from "./dom.js";
+import { html, quiet, svg, whenNear } from "./dom.js";
 import { notesOf } from "./music.js";
 import { PITCH_CLASSES, noteName } from "./words.js";
 
@@ -37,8 +37,9 @@ export function pianoRoll(song, marks) {
       x: x(onset), y: y(pitch), width: Math.max(2, duration * QUARTER - 1), height: ROW, rx: 2,
       opacity: matched.has(key(onset, pitch)) ? 1 : 1 - 0.18 * (voice % 4),
     })));
+  const roll = html("div", { class: "roll", tabindex: 0 }, drawing);
   return [
-    html("div", { class: "roll", tabindex: 0 }, drawing),
+    whenNear(roll, (visible) => (roll.scrollLeft = x(marks[0]?.[0] ?? 0) - visible / 4)),
     song.truncated && quiet(`The roll and the player stop after the first ${notes.length.toLocaleString("en")} notes.`),
   ];
 }

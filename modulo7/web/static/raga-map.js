@@ -5,7 +5,7 @@ import { capital } from "./words.js";
 
 const MARGIN = 28;
 const MOST_ZOOM = 8;
-const LETTER_WIDTH = 7.2;
+const LETTER_WIDTH = 6.9;
 const LINE_HEIGHT = 14;
 const DOT_SPACING = 15;
 const NUDGES = 12;
@@ -39,7 +39,7 @@ export function ragaMap(places, chosen, neighbours = []) {
   const rank = ({ name }) => (name === chosen ? 2 : Number(neighbours.includes(name)));
   const lines = svg("g");
   const dots = places.toSorted((a, b) => rank(b) - rank(a)).map((place) => {
-    const label = svg("text", { y: 4 }, place.name);
+    const label = svg("text", { "text-anchor": "middle" }, place.name);
     const link = svg("a", { href: href({ raga: place.name }), "aria-label": place.name, class: `rank-${rank(place)}` },
       svg("circle", { r: 5 + 1.5 * rank(place), fill: colour(place.thaat) }), label);
     return { place, link, label };
@@ -63,17 +63,19 @@ export function ragaMap(places, chosen, neighbours = []) {
     for (const { place, link, label, x, y } of dots) {
       link.setAttribute("transform", `translate(${x} ${y})`);
       link.classList.toggle("faded", Boolean(picked) && place.thaat !== picked);
-      // A name goes on whichever side is free. With neither, it shows on hover.
+      // A name goes on whichever side is free. With none, it shows on hover.
       const length = LETTER_WIDTH * place.name.length;
-      const clear = (left) => left > 0 && left + length < width &&
-        !taken.some((other) => Math.abs(other.y - y) < LINE_HEIGHT && other.left < left + length && left < other.right) &&
-        (rank(place) === 2 || !dots.some((other) => Math.abs(other.y - y) < 10 && other.x > left - 4 && other.x < left + length + 4));
-      const left = [x + 11, x - 11 - length].find(clear);
-      const named = left !== undefined && !link.classList.contains("faded");
-      const before = named ? left < x : x > width / 2;
-      if (named) taken.push({ y, left, right: left + length });
-      label.setAttribute("x", before ? -11 : 11);
-      label.setAttribute("text-anchor", before ? "end" : "start");
+      const sides = [[12, 0], [-12 - length, 0], [-length / 2, 16], [-length / 2, -16]]
+        .map(([right, lower]) => ({ left: x + right, right: x + right + length, y: y + lower }))
+        .filter((side) => side.left > 0 && side.right < width && side.y > 8 && side.y < height - 8);
+      const free = sides.find((side) =>
+        !taken.some((name) => Math.abs(name.y - side.y) < LINE_HEIGHT && name.left < side.right && side.left < name.right) &&
+        !dots.some((dot) => Math.abs(dot.y - side.y) < 10 && dot.x > side.left - 4 && dot.x < side.right + 4));
+      const side = free ?? sides[0];
+      const named = Boolean(free || (side && place.name === chosen)) && !link.classList.contains("faded");
+      if (named) taken.push(side);
+      label.setAttribute("x", side ? (side.left + side.right) / 2 - x : 0);
+      label.setAttribute("y", side ? side.y - y + 4 : 0);
       link.classList.toggle("named", named);
     }
     fill(lines, home && dots.filter((dot) => rank(dot.place) === 1).map((dot) =>

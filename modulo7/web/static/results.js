@@ -71,7 +71,9 @@ function facets(found, route) {
       values.length > FACET_VALUES && html("details", {},
         html("summary", { class: "quiet" }, "More"), html("ul", {}, values.slice(FACET_VALUES).map(choice(field))))));
   return groups.length && html("details", { class: "facets", open: matchMedia("(min-width: 761px)").matches },
-    html("summary", {}, "Narrow these results"), groups);
+    html("summary", {}, "Narrow these results"),
+    groups,
+    !found.exhaustive && quiet("Counted among the best hits."));
 }
 
 const chips = (route) =>
