@@ -7,20 +7,27 @@ import sys
 from functools import partial
 from statistics import median
 
+import orjson
+import urllib3
+
 from benchmarks.serving import served
 from benchmarks.sql import seconds
 from modulo7 import Library
 
 TEXT, SQL, TUNE = "little star", "select * where scale = minor limit 10", "C4 D4 E4 C4 E4 F4 G4"
-WARMING, ROUNDS = 10, 40
+WARMING, ROUNDS = 30, 100
 
 
 def main(url: str, db: str = "demo") -> None:
     """Print the median times by the clock. The API's include the client's own work and parsing its JSON."""
     with Library(db=db, url=url) as library, served(library) as client:
+        # The same HTTP and JSON libraries as `Library` itself uses.
+        pool = urllib3.connection_from_url(str(client.base_url))
 
         def fetch(route: str, **parameters: str) -> object:
-            return client.get(f"/api/{route}", params=parameters).raise_for_status().json()
+            answer = pool.request("GET", f"/api/{route}", fields=parameters)
+            assert answer.status == 200, answer.data
+            return orjson.loads(answer.data)
 
         song = library.melody(TUNE)[0].id
         pairs = {

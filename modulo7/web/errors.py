@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from modulo7.cluster.connection import RefusedError
 from modulo7.cluster.database import NoSuchDatabaseError
-from modulo7.errors import ClusterError, Modulo7Error, QueryError, ReadError, UsageError
+from modulo7.errors import ClusterError, Modulo7Error, PluginError, QueryError, UsageError
 
 _LOG = logging.getLogger("modulo7")
 
@@ -28,8 +28,7 @@ class UnavailableError(Modulo7Error):
 _STATUSES = (
     (NotFoundError, 404),
     (TooLargeError, 413),
-    (NoSuchDatabaseError, 503),
-    (UsageError | ReadError, 400),
+    (NoSuchDatabaseError | ClusterError | PluginError | UnavailableError, 503),
 )
 
 
@@ -56,7 +55,7 @@ def explained(error: Exception, *, public: bool) -> Response:
         return problem(503, "The database is not available. Try again later.")
     if isinstance(error, Modulo7Error):
         return problem(
-            next((status for kind, status in _STATUSES if isinstance(error, kind)), 503), str(error)
+            next((status for kind, status in _STATUSES if isinstance(error, kind)), 400), str(error)
         )
     _LOG.error("A request failed unexpectedly.", exc_info=error)
     return problem(503, "The request failed unexpectedly. The server's log has the cause.")

@@ -1,6 +1,8 @@
 """Listening, warming up and running."""
 
 import errno
+import gc
+import signal
 import socket
 from contextlib import suppress
 from threading import Thread
@@ -52,6 +54,8 @@ def _warm(service: Service) -> None:
             service.engraver.page(song, hit.id, View(0, 0))
             library.similar(hit.id)
             align(song, song)
+    # Otherwise each full collection would scan the libraries' objects in the middle of a request.
+    gc.freeze()
 
 
 def run(library: Library, listener: socket.socket, access: Access) -> None:
@@ -76,5 +80,7 @@ def run(library: Library, listener: socket.socket, access: Access) -> None:
         ws="none",
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
+    # uvicorn raises the signal again once it has stopped, which would skip the workers' clean-up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -38,11 +38,15 @@ def test_searches_agree_with_the_library(get, tunes, twinkle):
     for route, parameters, expected in [
         ("search", {"q": "walk"}, tunes.search("walk")),
         ("sql", {"q": sql}, tunes.sql(sql)),
-        ("melody", {"q": TWINKLE, "where": "scale = major"}, tunes.melody(TWINKLE, where="scale = major")),
+        (
+            "melody",
+            {"q": "E4 D4 C4", "where": "scale = major"},
+            tunes.melody("E4 D4 C4", where="scale = major"),
+        ),
         ("similar", {"id": twinkle}, tunes.similar(twinkle)),
     ]:
         hits = get(route, models.Results, offset=2, limit=8, **parameters).hits
-        assert hits
+        assert hits, route
         assert [hit.id for hit in hits] == [hit.id for hit in expected[2:]]
 
 

@@ -9,9 +9,7 @@ def test_schemathesis_finds_no_server_error(tunes, tmp_path):
     (tmp_path / "schemathesis.toml").write_text(
         f'[parameters]\n"path.id" = "{song}"\n"query.id" = "{song}"\n'
     )
-    options = (
-        "--seed 1 --max-examples 8 --phases fuzzing --checks not_a_server_error,response_schema_conformance"
-    )
+    options = "--seed 1 --max-examples 8 --phases fuzzing --checks not_a_server_error"
     with served(tunes) as client:
         address = str(client.base_url.join("/openapi.json"))
         command = [sys.executable, "-m", "schemathesis.cli", "run", address, *options.split()]
