@@ -6,6 +6,7 @@ import { capital } from "./words.js";
 const MARGIN = 28;
 const MOST_ZOOM = 8;
 const LETTER_WIDTH = 6.9;
+const BOLD_LETTER_WIDTH = 8.2;
 const LINE_HEIGHT = 14;
 const DOT_SPACING = 15;
 const NUDGES = 12;
@@ -64,7 +65,7 @@ export function ragaMap(places, chosen, neighbours = []) {
       link.setAttribute("transform", `translate(${x} ${y})`);
       link.classList.toggle("faded", Boolean(picked) && place.thaat !== picked);
       // A name goes on whichever side is free. With none, it shows on hover.
-      const length = LETTER_WIDTH * place.name.length;
+      const length = (rank(place) ? BOLD_LETTER_WIDTH : LETTER_WIDTH) * place.name.length;
       const sides = [[12, 0], [-12 - length, 0], [-length / 2, 16], [-length / 2, -16]]
         .map(([right, lower]) => ({ left: x + right, right: x + right + length, y: y + lower }))
         .filter((side) => side.left > 0 && side.right < width && side.y > 8 && side.y < height - 8);
