@@ -95,10 +95,10 @@ def against_peer(name: str) -> None:
     )
 
 
-def growth() -> None:
+def growth(large: bool) -> None:
     books = sorted((CORPUS / "essenFolksong").glob("*.abc"))
     tunes = [b"X:" + tune for book in books for tune in book.read_bytes().split(b"\nX:")[1:]]
-    for count in (1_000, 10_000, 100_000)[: 2 + ("large" in OPTIONS.parts)]:
+    for count in (1_000, 10_000, 100_000)[: 2 + large]:
         with tempfile.TemporaryDirectory() as folder, fresh_library() as library:
             for number in range(count):
                 path = Path(folder, str(number // 500), f"{number}.abc")
@@ -114,10 +114,10 @@ if __name__ == "__main__":
     parser.add_argument(
         "parts", nargs="*", default=[*SETS, "growth"], help="formats, growth, or growth large"
     )
-    OPTIONS = parser.parse_args()
+    options = parser.parse_args()
     warnings.simplefilter("ignore")
-    for part in OPTIONS.parts:
+    for part in options.parts:
         if part in SETS:
             against_peer(part)
         elif part == "growth":
-            growth()
+            growth("large" in options.parts)

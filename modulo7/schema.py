@@ -20,8 +20,8 @@ FORMAT_VERSION = 1
 MAX_KEYWORD_CHARACTERS = 2_000
 
 # The parts of a document that queries cannot name. No feature can clash with them: see `Schema.of`.
-_PARTS = ("indexed_from", "grams", "vectors", "lines", "line_sizes", "packed_song", "column_types")
-ORIGIN, GRAMS, VECTORS, LINES, SIZES, SONG, COLUMN_TYPES = _PARTS
+_PARTS = ("indexed_from", "grams", "vectors", "cells", "lines", "line_sizes", "packed_song", "column_types")
+ORIGIN, GRAMS, VECTORS, CELLS, LINES, SIZES, SONG, COLUMN_TYPES = _PARTS
 # The lyrics again, under their language's code, and the mark of lyrics that are only a bag of words.
 STEMS, UNORDERED = "lyric_stems", "lyrics_unordered"
 INTERNAL = (*_PARTS, STEMS, UNORDERED)

@@ -27,6 +27,7 @@ from modulo7.settings import database_name
 _PREFIX = "modulo7-"
 # Long enough to spare a burst of queries their extra request, short enough to notice a rebuild.
 _STATE_SECONDS = 1.0
+_SIZE_SECONDS = 5.0
 _NARROWEST_FIRST: tuple[FeatureType, ...] = ("integer", "number", "text")
 
 
@@ -82,6 +83,7 @@ class Database:
         self.trained = TrainedIndex(connection, f"{alias}.trained")
         self.tracks = TrackIndex(connection, f"{alias}.tracks")
         self._known: tuple[float, State] | None = None
+        self._size: tuple[float, int] | None = None
         self._columns: tuple[float, dict[str, FeatureType]] | None = None
 
     def find(self) -> State | None:
@@ -109,6 +111,13 @@ class Database:
         raise NoSuchDatabaseError(
             f"There is no database '{self.name}'.{advice or ' Make one with `modulo7 index PATH`.'}"
         )
+
+    def size(self) -> int:
+        """Return about how many songs there are, to plan a query by."""
+        if not ((known := self._size) and time.monotonic() < known[0]):
+            self.state()
+            known = self._size = time.monotonic() + _SIZE_SECONDS, self.songs.count()
+        return known[1]
 
     def columns(self) -> dict[str, FeatureType]:
         """Return the widest type that each catalogue column has held, as of at most a moment ago."""

@@ -1,7 +1,7 @@
 """Reading and writing the documents of one index. No answer is ever partial."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -10,6 +10,7 @@ import orjson
 
 from modulo7.cluster.connection import Connection, Json, RefusedError
 from modulo7.errors import ClusterError
+from modulo7.schema import GRAMS
 
 MAX_WINDOW = 10_000
 _PAGE = 2_000
@@ -108,6 +109,23 @@ class SongIndex:
     def search(self, body: Json, keep: str = "hits,aggregations") -> Json:
         """Run one search. `keep` names the parts of the answer to send."""
         return _across_swap(lambda: self._search(f"/{self.name}/_search", body, keep))
+
+    def gram_shares(self, grams: Mapping[str, Sequence[str]]) -> dict[tuple[str, str], float]:
+        """Return, by view and n-gram, the share of one shard's songs that have it, where any does."""
+        body = {
+            "doc": {GRAMS: {view: " ".join(terms) for view, terms in grams.items()}},
+            "fields": [f"{GRAMS}.{view}" for view in grams],
+            **{"term_statistics": True, "positions": False, "offsets": False, "payloads": False},
+        }
+        keep = "error,term_vectors.*.field_statistics.doc_count,term_vectors.*.terms.*.doc_freq"
+        path = f"/{self.name}/_termvectors"
+        answer = _across_swap(lambda: self.connection.request("POST", path, body, filter_path=keep))
+        return {
+            (field.rpartition(".")[2], gram): counts["doc_freq"] / found["field_statistics"]["doc_count"]
+            for field, found in answer.get("term_vectors", {}).items()
+            for gram, counts in found.get("terms", {}).items()
+            if counts["doc_freq"]
+        }
 
     def count(self) -> int:
         """Return how many documents a search can see."""

@@ -12,6 +12,7 @@ from modulo7 import schema
 from modulo7.errors import PluginError
 from modulo7.indexer.origin import digest
 from modulo7.mappings.vectors import stored_vector
+from modulo7.matching.cells import cell_of, centres
 from modulo7.matching.lines import Lines
 from modulo7.matching.views import VIEWS
 from modulo7.music import Song
@@ -128,7 +129,9 @@ def build_document(song: Song, provenance: Provenance, dialect: schema.VectorDia
     vectors = [name for name in _vectors() if name in values]
     packed, lines = pack(song), Lines.of(song)
     song_digest = digest(packed)
+    in_cells = [name for name in vectors if dialect is schema.VectorDialect.SCRIPT and name in centres()]
     document: dict[str, Any] = {
+        schema.CELLS: [cell_of(name, values[name]) for name in in_cells],
         schema.VECTORS: {name: stored_vector(values.pop(name), dialect) for name in vectors},
         schema.ORIGIN: provenance.model_dump(exclude={"id", "collection"}) | {"digest": song_digest},
         schema.SONG: b64encode(packed).decode(),

@@ -5,6 +5,7 @@ from typing import Any
 from modulo7.mappings.vectors import vector_mapping
 from modulo7.matching.views import INTERVALS, VIEWS
 from modulo7.schema import (
+    CELLS,
     COLUMN_TYPES,
     COLUMNS,
     GRAMS,
@@ -148,6 +149,7 @@ def _properties(schema: Schema, dialect: VectorDialect) -> Json:
         STEMS: {"type": "object", "dynamic": True},
         GRAMS: {"properties": grams},
         VECTORS: {"properties": vectors},
+        CELLS: {"type": "keyword", "doc_values": False},
         LINES: {"type": "binary", "doc_values": True},
         SIZES: {"type": "integer"},
         SONG: {"type": "binary"},
@@ -174,7 +176,7 @@ def index_body(schema: Schema, dialect: VectorDialect) -> Json:
         "dynamic": False,
         "date_detection": False,
         "dynamic_templates": [*_column_templates(), *_stem_templates()],
-        "_source": {"excludes": [COLUMN_TYPES, GRAMS, VECTORS, LINES, SIZES]},
+        "_source": {"excludes": [COLUMN_TYPES, GRAMS, VECTORS, CELLS, LINES, SIZES]},
         "properties": _properties(schema, dialect),
     }
     return {"settings": settings, "mappings": mappings}

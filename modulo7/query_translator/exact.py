@@ -59,14 +59,10 @@ def holding(tune: ExactTune, required: Mapping[str, Sequence[str]]) -> dict[str,
     }
 
 
-def preferring(ranked: dict[str, Any], first: dict[str, Any] | None = None) -> dict[str, Any]:
-    """Let the n-grams of `sharing_grams` order the songs but exclude none, and put a filter's songs first."""
+def preferring(
+    ranked: dict[str, Any], first: dict[str, Any] | None = None, *, others: bool = True
+) -> dict[str, Any]:
+    """Put a filter's songs before those of `sharing_grams`, and all the `others` last."""
     boosted = [{"constant_score": {"filter": first, "boost": _ABOVE_ANY_GRAMS}}] if first else []
-    clauses = ranked["bool"]
-    return {
-        "bool": {
-            "must": [{"match_all": {}}],
-            "should": clauses["should"] + boosted,
-            "filter": clauses["filter"],
-        }
-    }
+    rest = {"must": [{"match_all": {}}], "minimum_should_match": 0} if others else {}
+    return {"bool": ranked["bool"] | {"should": ranked["bool"]["should"] + boosted} | rest}

@@ -17,6 +17,7 @@ from modulo7.query_translator.exact import holding, preferring
 from modulo7.query_translator.melodic import sharing_grams
 from modulo7.schema import LINES
 from modulo7.search.documents import Ranked, as_located_hit, ranked_hits, stored_lines
+from modulo7.search.narrowing import FEW_SONGS, rarest
 from modulo7.search.results import Hit, Results
 from modulo7.search.shortlist import checked_limit, gather
 
@@ -104,8 +105,13 @@ def _exactly(
 def _approximately(
     database: Database, search: FragmentSearch, where: Json, limit: int, every: bool
 ) -> Results:
-    query = preferring(sharing_grams(search.grams(), where), _holding(search))
-    shortlist = gather(database, query, min(max(_CANDIDATES, 2 * limit), MAX_WINDOW))
+    ranked = sharing_grams(rarest(database, search.grams()), where)
+    count, shortlist = min(max(_CANDIDATES, 2 * limit), MAX_WINDOW), None
+    if database.size() > FEW_SONGS:
+        # Walking the songs that share no n-gram is needed only if too few share one.
+        shortlist = gather(database, preferring(ranked, _holding(search), others=False), count)
+    if shortlist is None or len(shortlist.ids) < count:
+        shortlist = gather(database, preferring(ranked, _holding(search)), count)
     lines = shortlist.lines
     found = search.best_per_song(lines, limit)
     songs: Sequence[int] = lines.songs[found.lines_in(lines)].tolist()

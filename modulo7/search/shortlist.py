@@ -16,6 +16,7 @@ from modulo7.query_translator.melodic import of_like_length, sharing_grams, shar
 from modulo7.query_translator.vectors import nearest
 from modulo7.schema import LINES, installed_schema
 from modulo7.search.documents import stored_lines
+from modulo7.search.narrowing import near, rarest
 from modulo7.search.readiness import require_filled
 
 Json = dict[str, Any]
@@ -53,7 +54,7 @@ def _query(
     database: Database, proposal: ByGrams | ByVector | ByLength | ByWords, count: int, where: Json
 ) -> Json:
     if isinstance(proposal, ByGrams):
-        return sharing_grams(proposal.grams, where)
+        return sharing_grams(rarest(database, proposal.grams), where)
     if isinstance(proposal, ByLength):
         return of_like_length(proposal.notes, where)
     if isinstance(proposal, ByWords):
@@ -62,7 +63,9 @@ def _query(
     if field is None or field.type != "vector":
         raise PluginError(f"A measure proposes by '{proposal.feature}', which is no vector feature.")
     require_filled(database, [field])
-    return nearest(field, proposal.vectors, count, where, database.state().dialect)
+    return nearest(
+        field, proposal.vectors, count, near(database, proposal, count, where), database.state().dialect
+    )
 
 
 def _fetch(database: Database, query: Json, count: int, lines: bool) -> dict[str, bytes]:

@@ -1,0 +1,1 @@
+"""Every kind of query, through each interface, as one database grows."""
