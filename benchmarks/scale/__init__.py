@@ -1,1 +1,1 @@
-"""Every kind of query, through each interface, as one database grows."""
+"""Every kind of query, through each interface, in databases of three sizes."""

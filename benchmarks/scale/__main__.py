@@ -1,6 +1,6 @@
 """Time every kind of query through Python, the command line and HTTP at 10,000, 100,000 and a million songs.
 
-The database `scale` is kept and only grows, so drop it before measuring a smaller size again.
+Each size has a database, which is kept for the next run.
 """
 
 import argparse
@@ -101,10 +101,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--index-only", action="store_true")
     options = parser.parse_args()
-    with Library(db="scale") as library:
-        growing = Growing(library)
-        for size in options.sizes:
-            growing.to(size)
+    for size in options.sizes:
+        with Library(db=f"scale_{size}") as library:
+            Growing(library).to(size)
             if options.index_only:
                 continue
             database = library._database

@@ -1,5 +1,6 @@
-"""Growing one database: first the real music at hand, then tunes from a Markov model of it."""
+"""Filling a database: first the real music at hand, then tunes from a Markov model of it."""
 
+import os
 import random
 import shutil
 from functools import cached_property
@@ -43,10 +44,18 @@ class Growing:
             self._index("generated tunes", folder)
             shutil.rmtree(folder)
 
+    def _cpu_seconds(self) -> float:
+        nodes = self._library._connection.request("GET", "/_nodes/stats/process")["nodes"].values()
+        return sum(os.times()[:4]) + sum(node["process"]["cpu"]["total_in_millis"] for node in nodes) / 1000
+
     def _index(self, what: str, paths) -> None:
         before = self._size()
+        cpu_before = self._cpu_seconds()
         seconds, peak = timed_index(self._library, paths)
+        cpu = self._cpu_seconds() - cpu_before
         added = self._size() - before
         print(
-            f"Indexed {added:,} {what} at {1000 * seconds / added:.2f} ms each, in {peak:.0f} MB", flush=True
+            f"Indexed {added:,} {what} at {1000 * seconds / added:.2f} ms each "
+            f"({1000 * cpu / added:.2f} ms of CPU, with OpenSearch's), in {peak:.0f} MB",
+            flush=True,
         )

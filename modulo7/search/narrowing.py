@@ -13,7 +13,7 @@ Grams = Mapping[str, Sequence[str]]
 
 # Up to this many songs, a query may look at all of them.
 FEW_SONGS = 30_000
-_MOST_POSTINGS = 400_000
+_MOST_POSTINGS = 250_000
 _FEWEST_GRAMS, _MOST_GRAMS = 8, 500
 _SONGS_SCANNED = 12_000
 
