@@ -62,6 +62,8 @@ def run(library: Library, listener: socket.socket, access: Access) -> None:
     """Serve until interrupted. The address goes to standard output."""
     try:
         library.database.state()
+        # The index of ragas is made on first use, which concurrent requests must not race to do.
+        library.ragas.store.documents()
     except NoSuchDatabaseError as error:
         progress.say(f"{error} Searches will fail until it exists.")
     app = create_app(library, access)
