@@ -50,7 +50,7 @@ def as_song(document: Json) -> Song:
 
 def stored_lines(hit: Json) -> bytes:
     """Return the lines of a search hit that asked for their doc values."""
-    return b64decode(hit["fields"][LINES][0]) if LINES in hit["fields"] else b""
+    return b64decode(hit["fields"][LINES][0]) if LINES in hit.get("fields", ()) else b""
 
 
 @lru_cache(maxsize=1)
