@@ -20,7 +20,7 @@ def _token(pitch: int, ticks: int, bar_line: bool) -> bytes:
 
 
 class Markov:
-    """The next note is drawn from those that follow the same two degrees at the same place in the same metre."""
+    """The next note is one of those that follow the same two degrees at that place in that metre."""
 
     def __init__(self, songs: Iterable[Song]) -> None:
         columns, self._sizes, self._words, metres = [], [], [], Counter()

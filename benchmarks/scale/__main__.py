@@ -1,6 +1,6 @@
 """Time every kind of query through Python, the command line and HTTP at 10,000, 100,000 and a million songs.
 
-Each size has a database, which is kept for the next run.
+Times are the median and the 95th percentile. Each size has a database, which is kept for the next run.
 """
 
 import argparse
@@ -47,7 +47,8 @@ def drawn_queries(library: Library, count: int, seed: int) -> tuple[list[str], l
         tunes,
         {
             "sql": [
-                f"select * where key = '{hit.fields['key']}' and power_index > {rng.uniform(0.2, 0.5):.3f} limit 10"
+                f"select * where key = '{hit.fields['key']}' "
+                f"and power_index > {rng.uniform(0.2, 0.5):.3f} limit 10"
                 for hit, _ in songs
             ],
             "search": [" ".join(hit.title.split()[:2]) for hit, _ in songs],
@@ -111,9 +112,7 @@ def main() -> None:
                 "primaries"
             ]
             count = database.songs.count()
-            print(
-                f"{count:,} songs, {stats['store']['size_in_bytes'] / count:,.0f} bytes each; median / 95th percentile"
-            )
+            print(f"{count:,} songs, {stats['store']['size_in_bytes'] / count:,.0f} bytes each")
             ids, tunes, queries = drawn_queries(library, WARM_UP + options.queries, options.seed)
             medians = time_queries(library, queries)
             recall.against_scans(library, tunes[-options.queries :], medians["melody"] / 1000)

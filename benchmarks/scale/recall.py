@@ -74,6 +74,4 @@ def nearest_neighbours(library: Library, ids: list[str]) -> None:
                 found.append(
                     np.mean([hit.score >= tenth - 1e-6 for hit in library.similar(song, name, where=where)])
                 )
-        print(
-            f"  {name} recall@10: {np.mean(shares[None]):.3f}, filtered {np.mean(shares['scale = minor']):.3f}"
-        )
+        print("  {} recall@10: {:.3f}, filtered {:.3f}".format(name, *map(np.mean, shares.values())))

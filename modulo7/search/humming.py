@@ -61,7 +61,12 @@ def _by_recording(
     )
 
 
-def _opening(song: Song) -> tuple[str, str]:
+def is_recording(path: Path) -> bool:
+    """Tell by its name whether a file holds sound."""
+    return any(reader.source in _RECORDINGS for reader in readers_for(path.name) if reader.part is None)
+
+
+def opening_of(song: Song) -> tuple[str, str]:
     """Return the name and first notes of the highest voice, among those with a fair share of the notes."""
     melodies = [voice.melody for voice in song.voices]
     if (most := max(map(len, melodies), default=0)) < 2:
@@ -82,10 +87,10 @@ def find_by_file(
     """Search by a recording, or by the opening of a file's first song as if that had been typed."""
     if notation:
         raise UsageError("--notation is for typed tunes. A file is read by its kind.")
-    if any(reader.source in _RECORDINGS for reader in readers_for(path.name) if reader.part is None):
+    if is_recording(path):
         return _by_recording(database, path.expanduser(), where, limit, options, dialect)
     (song, *others), _ = read_file(path, dialect)
-    voice, notes = _opening(song)
+    voice, notes = opening_of(song)
     results = find_melody(database, notes, PREFERRED, where, limit, options)
     which = f", the first of {len(others) + 1:,} songs in the file" if others else ""
     return replace(

@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 
 from modulo7.errors import ReadError, UsageError
 from modulo7.music import Song
-from modulo7.plugins.reading import read_file, readers_for
+from modulo7.plugins.reading import read_file
 from modulo7.plugins.registry import installed
 from modulo7.web.errors import TooLargeError, UnavailableError
 
@@ -91,12 +91,12 @@ def first_song(path: Path) -> tuple[Song, str]:
 def tune_in(path: Path) -> "tuple[Hum | str, str]":
     """Return a recording's hum or a score's opening notes, and words that say what they are."""
     from modulo7.search.hearing import hear
-    from modulo7.search.humming import _RECORDINGS, _opening
+    from modulo7.search.humming import is_recording, opening_of
 
-    if any(reader.source in _RECORDINGS for reader in readers_for(path.name)):
+    if is_recording(path):
         with _nameless(path):
             hum, caveats = hear(path)
         return hum, "; ".join([f"a recording: {hum}", *caveats])
     song, label = first_song(path)
-    voice, notes = _opening(song)
+    voice, notes = opening_of(song)
     return notes, f"the opening of voice {voice} of {label}"
