@@ -86,8 +86,7 @@ def _is_quantised(song: Song) -> bool:
 
 def _written_metre(song: Song) -> Metre | None:
     """Read a score's metre off its bar lines, or off its note values if it has none."""
-    # ABC defines both `M:none` and a missing M: field as free metre.
-    if song.source == "abc":
+    if song.metadata.get("metre") == "free":
         return None
     if song.bars is None or len(song.bars) < 3:
         return _metre_of_note_values(song)

@@ -75,3 +75,8 @@ def test_too_few_notes_give_nothing(performed):
 def test_free_metre_stays_free(tmp_path):
     (tmp_path / "chant.abc").write_text("X:1\nM:none\nL:1/4\nK:C\n" + "C2DE|" * 8)
     assert find_timing(read(tmp_path / "chant.abc")[0]).metre is None
+
+
+def test_abc_without_a_metre_gets_an_estimate(tmp_path):
+    (tmp_path / "jig.abc").write_text("X:1\nL:1/8\nK:G\n" + "G2A B2c|d3 B3|" * 4)
+    assert str(find_timing(read(tmp_path / "jig.abc")[0]).metre) == "6/8"

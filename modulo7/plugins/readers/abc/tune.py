@@ -134,6 +134,8 @@ class Tune:
                 part.set_metre(fields.parse_metre(text))
             case "M":
                 self._metre = fields.parse_metre(text)
+                if text.lower() == "none":
+                    self._facts["metre"] = ["free"]
             case "L" if part:
                 part.unit = fields.parse_unit(text)
             case "L":
