@@ -19,20 +19,14 @@ from modulo7.query_translator import parse_sql, select_body
 from modulo7.query_translator.ragas import parse_raga_sql, selects_ragas
 from modulo7.query_translator.search_box import parse_search, parse_subject
 from modulo7.query_translator.tree import Select
-from modulo7.ragas.queries import raga_body, search, select_ragas
-from modulo7.ragas.store import RagaStore
 from modulo7.schema import Schema, installed_schema
 from modulo7.search.columns import with_columns
 from modulo7.search.conditions import Resolver, condition_of, filter_of
 from modulo7.search.documents import stored_song
-from modulo7.search.meaning import find_by_meaning
-from modulo7.search.melody import MelodyOptions, find_melody
 from modulo7.search.results import Results, Stream
 from modulo7.search.select import run_select
 from modulo7.search.shortlist import checked_limit, without
-from modulo7.search.similar import find_similar
 from modulo7.settings import Settings
-from modulo7.songs import read
 
 if TYPE_CHECKING:
     from modulo7.indexer.report import IndexReport, ReindexReport
@@ -94,6 +88,7 @@ class Library:
         metadata: AnyPath | None = None,
         prune: bool = False,
         dialect: str | None = None,
+        part: str | tuple[int, int] | None = None,
     ) -> "IndexReport":
         """Index files and folders, reading only what has changed.
 
@@ -103,6 +98,7 @@ class Library:
             metadata: A CSV or TSV catalogue to attach to the database's songs. It needs no paths.
             prune: Remove the songs whose files have been deleted from these folders.
             dialect: How to read sargam, where that is in doubt. Changing it reads those files again.
+            part: This indexer's share of the files, such as "2/8" or (2, 8), when several run.
         """
         from modulo7.indexer.catalogue import attach_catalogue
         from modulo7.indexer.catalogue_file import read_catalogue
@@ -110,10 +106,12 @@ class Library:
         from modulo7.indexer.run import index
 
         named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+        if part is not None and metadata is not None:
+            raise UsageError("Attach the catalogue once, without --part, when every part has been indexed.")
         # Read first, so that a bad catalogue is refused before a long run.
         catalogue = None if metadata is None else read_catalogue(metadata)
         only_catalogue = catalogue and not (named or collection or prune)
-        report = IndexReport() if only_catalogue else index(self._database, named, collection, prune, dialect)
+        report = IndexReport() if only_catalogue else index(self._database, named, collection, prune, dialect, part)
         if catalogue:
             attach_catalogue(self._database, catalogue, report)
         return report
@@ -241,6 +239,9 @@ class Library:
         try:
             if not select.ragas:
                 return run_select(database, select, query)
+            from modulo7.ragas.queries import select_ragas
+            from modulo7.ragas.store import RagaStore
+
             if database is self._database:
                 return select_ragas(self.ragas.store, select)
             database.state()
@@ -257,6 +258,8 @@ class Library:
         """Return the OpenSearch request for some SQL. Only `similar to` needs a server."""
         database, select = self._parse(query, start_node=False)
         if select.ragas:
+            from modulo7.ragas.queries import raga_body
+
             return raga_body(select)
         return select_body(select, installed_schema(), Resolver(database, query, select))
 
@@ -271,6 +274,9 @@ class Library:
             where: A SQL condition that the songs must meet.
             limit: The most hits to return.
         """
+        from modulo7.ragas.queries import search
+        from modulo7.search.meaning import find_by_meaning
+
         schema = self._database.schema(start_node=True) if ":" in text else installed_schema()
         limit = checked_limit(limit)
         if meaning:
@@ -313,6 +319,8 @@ class Library:
             every: List each song's occurrences in `hit.matches`.
             dialect: The tune is sargam, in this dialect.
         """
+        from modulo7.search.melody import MelodyOptions, find_melody
+
         options = MelodyOptions(exact, at_start, in_key, inverted, rhythm_only, every)
         allowed = filter_of(self._database, where)
         if isinstance(tune, str):
@@ -338,6 +346,9 @@ class Library:
             where: A SQL condition that the songs must meet.
             limit: The most hits to return.
         """
+        from modulo7.search.similar import find_similar
+        from modulo7.songs import read
+
         measure, limit = installed().measure(by), checked_limit(limit)
         songs = [to] if isinstance(to, Song) else [self.song(to)] if isinstance(to, str) else read(to)
         allowed = filter_of(self._database, where)
