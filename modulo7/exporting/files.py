@@ -23,7 +23,8 @@ def is_archive(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() == ARCHIVE_SUFFIX and not Path(path).expanduser().is_dir()
 
 
-def _refuse_existing(path: Path, force: bool) -> None:
+def refuse_existing(path: Path, force: bool) -> None:
+    """Raise if something has this name, unless it may be replaced."""
     if not force and os.path.lexists(path):
         raise UsageError(f"{printable(path)} exists already. Choose another name, or use --force.")
 
@@ -32,14 +33,14 @@ def _refuse_existing(path: Path, force: bool) -> None:
 def new_file(name: str | os.PathLike[str], *, force: bool) -> Iterator[BinaryIO]:
     """Open a file that takes its name only once it is complete."""
     path = Path(name).expanduser()
-    _refuse_existing(path, force)
+    refuse_existing(path, force)
     draft = path.parent / f".modulo7-{uuid4().hex}"
     try:
         with draft.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        _refuse_existing(path, force)
+        refuse_existing(path, force)
         draft.replace(path)
     except OSError as error:
         raise Modulo7Error(f"Cannot write {printable(path)}: {error.strerror or error}.") from error

@@ -106,7 +106,8 @@ class Lyrics:
         The curves are drawn in `output`, a .png or .svg file, which only `force` replaces.
         """
         require("genres", "Evaluating genres", "sklearn", "Stemmer", "matplotlib")
-        from modulo7.lyrics.genre_curves import check_destination, draw_curves
+        from modulo7.exporting.images import check_destination
+        from modulo7.lyrics.genre_curves import draw_curves
         from modulo7.lyrics.genre_evaluation import cross_validate
         from modulo7.lyrics.genre_examples import stored_examples
         from modulo7.lyrics.genre_schemes import SCHEMES, Parameters, scheme_named

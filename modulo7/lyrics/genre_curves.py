@@ -4,19 +4,11 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from modulo7.errors import UsageError
+from modulo7.exporting.images import write_image
 from modulo7.lyrics.genre_evaluation import MAJORITY, GenreEvaluation
 
 _FEW_POINTS = 30
 _VARIED = {"default": "probability", "naive": "ε", "weighted": "k songs", "max-frequency": "k tags"}
-
-
-def check_destination(path: Path, *, force: bool) -> None:
-    """Raise, before the long work, unless an image may be written there."""
-    if path.suffix.lower() not in (".png", ".svg") or not path.parent.is_dir():
-        raise UsageError(f"Cannot draw '{path}': the name must end in .png or .svg, in a folder that exists.")
-    if path.exists() and not force:
-        raise UsageError(f"{path} exists. Use --force to replace it.")
 
 
 def draw_curves(found: GenreEvaluation, path: Path) -> None:
@@ -37,7 +29,4 @@ def draw_curves(found: GenreEvaluation, path: Path) -> None:
         axes.grid(alpha=0.3)
     left.legend(loc="lower left")
     figure.suptitle(f"{found.tested:,} songs, {len(found.genres)} genres, {found.folds} folds")
-    try:
-        figure.savefig(path)
-    except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
+    write_image(figure, path)

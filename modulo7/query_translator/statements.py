@@ -78,7 +78,7 @@ class StatementChecker:
         raise unexpected(self.query, end, f"{expected} or the end of the query", words)
 
     def _selection(self, items: Sequence[Lexeme], group_by: Field | None) -> tuple[tuple[str, ...], bool]:
-        sources = []
+        sources: list[str] = []
         count = everything = False
         for item in items:
             name = "".join(item.text.lower().split())

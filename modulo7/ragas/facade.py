@@ -17,10 +17,10 @@ from modulo7.search.results import Results
 from modulo7.search.shortlist import checked_limit
 
 if TYPE_CHECKING:
+    from modulo7.ragas.answers import Music, Report
     from modulo7.ragas.evaluation import Evaluation
     from modulo7.ragas.paper.models import Training
     from modulo7.ragas.paper.scaling import Place
-    from modulo7.ragas.answers import Music, Report
 
 
 class Ragas:

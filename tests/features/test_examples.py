@@ -1,4 +1,4 @@
-"""Every built-in feature, on an example worked out by hand."""
+"""Every built-in feature, on an example whose answer is worked out from the definition."""
 
 from dataclasses import replace
 from math import sqrt

@@ -73,14 +73,18 @@ def _scores(own: Lines, others: Lines) -> Floats:
     return np.asarray(np.minimum(scores.round(9), 1))
 
 
+def _leading_line(song: Song) -> tuple[Lines, int]:
+    """Return a song's principal lines, and which has the tune: the top one that is not clearly plainer."""
+    lines, weights = principal_lines(Lines.of(song))
+    return lines, int(np.argmax(weights > weights.max() / 3))
+
+
 def _direction(song: Song) -> Sequence[float] | None:
     from modulo7.matching.likeness import Melodies, fitted
 
     if not song.voices:
         return None
-    lines, weights = principal_lines(Lines.of(song))
-    # The top voice has the tune, unless it is clearly the plainer.
-    lead = int(np.argmax(weights > weights.max() / 3))
+    lines, lead = _leading_line(song)
     direction: list[float] = Melodies(lines).directions(fitted())[lead].tolist()
     return direction
 
@@ -129,9 +133,8 @@ def _with_votes(song: Song, others: Lines, scores: Floats) -> Floats:
 
 
 def _locate(song: Song, other: Song) -> Passage | None:
-    """Find the stretch of the other song that is most like the opening of this one's most varied voice."""
-    (own, weights), theirs = principal_lines(Lines.of(song)), Lines.of(other)
-    line = int(np.argmax(weights > weights.max() / 3))
+    """Find the stretch of the other song that is most like the opening of this one's leading voice."""
+    (own, line), theirs = _leading_line(song), Lines.of(other)
     steps = own.steps[own.starts[line] + 1 : own.ends[line]]
     if not (len(steps) and len(theirs)):
         return None

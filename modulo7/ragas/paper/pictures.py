@@ -1,13 +1,12 @@
 """The paper's figures as images: the map of ragas, and heatmaps of their embeddings."""
 
 from collections.abc import Mapping, Sequence
-from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from modulo7.errors import UsageError
+from modulo7.exporting import images
 from modulo7.extras import require
 from modulo7.music.raga import swara_name
 from modulo7.ragas.paper.embeddings import START, Floats
@@ -31,10 +30,7 @@ _LABEL_OFFSETS = [
 
 def check_destination(path: Path, *, force: bool) -> None:
     """Raise unless an image can be drawn and may be written there."""
-    if path.suffix.lower() not in (".png", ".svg"):
-        raise UsageError(f"Cannot draw '{path}': the name must end in .png or .svg.")
-    if path.exists() and not force:
-        raise UsageError(f"{path} exists. Use --force to replace it.")
+    images.check_destination(path, force=force)
     require("ragas", "Drawing", "matplotlib")
 
 
@@ -43,15 +39,6 @@ def _figure(width: float, height: float) -> "Figure":
     from matplotlib.figure import Figure
 
     return FigureCanvasAgg(Figure((width, height), dpi=150, layout="constrained")).figure
-
-
-def _save(figure: "Figure", path: Path) -> None:
-    image = BytesIO()
-    figure.savefig(image, format=path.suffix[1:].lower())
-    try:
-        path.write_bytes(image.getvalue())
-    except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _label(axes: "Axes", places: Sequence[Place]) -> None:
@@ -101,7 +88,7 @@ def draw_map(places: Sequence[Place], title: str, path: Path) -> None:
     figure.set_layout_engine("none")
     axes.set_autoscale_on(False)
     _label(axes, places)
-    _save(figure, path)
+    images.write_image(figure, path)
 
 
 def draw_heatmaps(embeddings: Mapping[str, Floats], path: Path) -> None:
@@ -118,4 +105,4 @@ def draw_heatmaps(embeddings: Mapping[str, Floats], path: Path) -> None:
         axes.set_yticks(range(NOTES), names, fontsize=7)
         axes.set_xlabel("Dimension")
     figure.colorbar(image, ax=figure.axes, shrink=0.8 / down)
-    _save(figure, path)
+    images.write_image(figure, path)
