@@ -111,7 +111,11 @@ class Library:
         # Read first, so that a bad catalogue is refused before a long run.
         catalogue = None if metadata is None else read_catalogue(metadata)
         only_catalogue = catalogue and not (named or collection or prune)
-        report = IndexReport() if only_catalogue else index(self._database, named, collection, prune, dialect, part)
+        report = (
+            IndexReport()
+            if only_catalogue
+            else index(self._database, named, collection, prune, dialect, part)
+        )
         if catalogue:
             attach_catalogue(self._database, catalogue, report)
         return report

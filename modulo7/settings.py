@@ -58,6 +58,8 @@ class Settings(BaseModel):
     opensearch_version: str = Field(default="3.5.0", pattern=r"^\d+\.\d+\.\d+$")
     lyrics_model: str | None = Field(default=None, min_length=1, max_length=1_000)
     workers: int | None = Field(default=None, ge=1)
+    shards: int | None = Field(default=None, ge=1, le=1_024)
+    replicas: int | None = Field(default=None, ge=0, le=100)
 
     @model_validator(mode="after")
     def _credentials_are_whole(self) -> Self:

@@ -37,6 +37,7 @@ def print_report(style: str, report: "IndexReport") -> None:
 )
 @click.option("--metadata", metavar="CSV", help="A catalogue whose columns to attach. Needs no PATH.")
 @click.option("--prune", is_flag=True, help="Remove the songs whose files have been deleted.")
+@click.option("--part", metavar="N/TOTAL", help="Index one share of the files, such as 2/8.")
 @options.dialect
 @options.with_library
 def index(
@@ -45,11 +46,14 @@ def index(
     collection: str | None,
     metadata: str | None,
     prune: bool,
+    part: str | None,
     dialect: str | None,
     style: str,
 ) -> None:
     """Index files and folders. Exits with 1 if any file could not be read; the others are stored."""
-    report = library.index(paths, collection=collection, metadata=metadata, prune=prune, dialect=dialect)
+    report = library.index(
+        paths, collection=collection, metadata=metadata, prune=prune, dialect=dialect, part=part
+    )
     print_report(style, report)
     if report.failed:
         sys.exit(1)

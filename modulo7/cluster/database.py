@@ -154,10 +154,20 @@ class Database:
         except (ClusterError, NoSuchDatabaseError):
             return self._schema
 
-    def _create_index(self, index: str, alias: str) -> State:
+    def _distribution(self, like: str | None) -> tuple[int | None, int | None]:
+        """Return the shards and replicas that are set, or else those of an existing index."""
+        shards, replicas = self.connection.settings.shards, self.connection.settings.replicas
+        if like:
+            kept = self.connection.request("GET", f"/{like}/_settings")[like]["settings"]["index"]
+            shards = shards or int(kept["number_of_shards"])
+            if replicas is None and kept.get("auto_expand_replicas", "false") == "false":
+                replicas = int(kept["number_of_replicas"])
+        return shards, replicas
+
+    def _create_index(self, index: str, alias: str, like: str | None = None) -> State:
         dialect = self.connection.vector_dialect()
         state = State(index, FORMAT_VERSION, dialect, feature_versions())
-        body = index_body(self._schema, dialect)
+        body = index_body(self._schema, dialect, *self._distribution(like))
         body["mappings"]["_meta"] = state.as_meta()
         self.connection.request("PUT", f"/{index}", body | {"aliases": {alias: {}}})
         return state
@@ -165,7 +175,7 @@ class Database:
     def create_successor(self) -> State:
         """Create an empty index for the installed features, under a name that is never used again."""
         index = f"{self.songs.name}.{uuid4().hex[:12]}"
-        return self._create_index(index, filling_alias(index))
+        return self._create_index(index, filling_alias(index), like=self.state().index)
 
     def open_for_writing(self) -> State:
         """Create the database if need be, and mark the features that we cannot compute as incomplete."""

@@ -100,9 +100,11 @@ class SongIndex:
             path,
             body,
             allow_partial_search_results="false",
-            filter_path=f"timed_out,_shards.failed,error,pit_id,{keep}",
+            filter_path=f"timed_out,_shards.failed,_shards.total,_shards.successful,error,pit_id,{keep}",
         )
-        if answer["timed_out"] or answer["_shards"]["failed"]:
+        shards = answer["_shards"]
+        # A shard that no node holds is not counted as failed.
+        if answer["timed_out"] or shards["failed"] or shards.get("successful") != shards.get("total"):
             raise ClusterError("OpenSearch could search only part of the database. Try again.")
         return answer
 

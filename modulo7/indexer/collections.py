@@ -3,20 +3,27 @@
 A folder is a known collection of its name if it has at least half of that collection's files
 unchanged, and none that differs from a file which still lies in the collection's other folder.
 So a move or a copy is not doubled, and a namesake overwrites nothing.
+
+The indexer of one part must agree with the others, whose folders it may not see. So it stays with
+the collection that it has added to before, and stops rather than start a numbered namesake.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 from modulo7.cluster.songs import SongIndex
 from modulo7.errors import UsageError
 from modulo7.indexer.origin import Collection, Stamp, file_digest
+from modulo7.indexer.parts import Part, steps_within
 from modulo7.plugins.reading import printable
 from modulo7.schema import ORIGIN
+
+# Otherwise every part would read the files of all the others. They come in the order of a hash.
+_FILES_COMPARED_BY_A_PART = 1_000
 
 
 def _terms(**paths: str) -> list[dict[str, object]]:
@@ -36,8 +43,8 @@ class Collections:
     `settle` must store whatever the run has read so far, so that a namesake can be compared with it.
     """
 
-    def __init__(self, songs: SongIndex, settle: Callable[[], None]) -> None:
-        self._songs, self._settle = songs, settle
+    def __init__(self, songs: SongIndex, settle: Callable[[], None], part: Part) -> None:
+        self._songs, self._settle, self._part = songs, settle, part
         self._roots: defaultdict[str, set[str]] = defaultdict(set)
         self._whole: dict[str, bool] = {}
         self._chosen: dict[Path, str] = {}
@@ -82,8 +89,14 @@ class Collections:
         for name in sorted(
             known, key=lambda name: (self._roots[name] != {here}, here not in self._roots[name])
         ):
-            if (self._compare(name, root) or 0) >= 0.5:
+            share, sharing = self._compare(name, root), not self._part.is_whole and here in self._roots[name]
+            if share is not None and (share >= 0.5 or sharing):
                 return name
+        if base in self._roots and not self._part.is_whole:
+            raise UsageError(
+                f"The files in {here} differ from those of the collection '{base}'. "
+                "Give every part the same files and the same --collection."
+            )
         fresh = (base if number == 1 else f"{base}~{number}" for number in count(1))
         return next(name for name in fresh if name not in self._roots)
 
@@ -96,14 +109,14 @@ class Collections:
             self._settle()
         same = files = 0
         sources = _terms(stamp=f"{ORIGIN}.stamp", root=f"{ORIGIN}.root", path="path")
-        for bucket in self._songs.buckets({"term": {"collection": name}}, sources):
+        most = None if self._part.is_whole else _FILES_COMPARED_BY_A_PART
+        for bucket in islice(self._songs.buckets({"term": {"collection": name}}, sources), most):
             stored, original = bucket["key"], Path(bucket["key"]["path"])
             files += 1
             if stored["root"] == here:
                 same += 1
                 continue
-            inside = re.split(r"[\\/]", stored["path"].removeprefix(stored["root"]))
-            content = _content(root.joinpath(*inside))
+            content = _content(root.joinpath(*steps_within(stored["path"], stored["root"])))
             if content == Stamp.parse(stored["stamp"]).content:
                 same += 1
             elif content and _content(original) not in (None, content):

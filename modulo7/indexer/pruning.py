@@ -1,7 +1,6 @@
 """Deleting stored songs: those whose files are gone, or those that the user names."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,6 +12,7 @@ from modulo7.cluster.connection import Json
 from modulo7.cluster.songs import SongIndex, Write
 from modulo7.errors import ClusterError
 from modulo7.indexer.origin import Collection
+from modulo7.indexer.parts import Part, steps_within
 from modulo7.indexer.report import Failure, IndexReport
 from modulo7.plugins.reading import printable
 from modulo7.schema import ORIGIN
@@ -72,19 +72,22 @@ def _doubt(path: Path, top: Path, site: str) -> Path | None:
     return Path(mount) if mount and Path(mount).is_relative_to(top) and not os.path.ismount(mount) else None
 
 
-def prune_folder(songs: SongIndex, top: Path, collection: Collection, report: IndexReport) -> None:
-    """Delete the songs whose files lay under a folder and are gone. Where that is in doubt, say so."""
+def prune_folder(
+    songs: SongIndex, top: Path, collection: Collection, part: Part, report: IndexReport
+) -> None:
+    """Delete a part's songs whose files lay under a folder and are gone. Where that is in doubt, say so."""
     _names_in.cache_clear()
     doubts: Counter[Path] = Counter()
     under_top = {"prefix": {"path": f"{printable(top).rstrip(os.sep)}{os.sep}"}}
     query = {"bool": {"should": [{"term": {"collection": collection.name}}, under_top]}}
 
     def is_gone(source: Json) -> bool:
+        if not part.has(source["path"], source[ORIGIN]["root"]):
+            return False
         stored = path = Path(source["path"])
         if source["collection"] == collection.name:
             # The collection may have been moved since.
-            inside = re.split(r"[\\/]", source["path"].removeprefix(source[ORIGIN]["root"]))
-            path = collection.root.joinpath(*inside)
+            path = collection.root.joinpath(*steps_within(source["path"], source[ORIGIN]["root"]))
         if not (path.is_relative_to(top) and _is_missing(path) and _is_missing(stored)):
             return False
         if folder := _doubt(path, top, source[ORIGIN].get("site", "")):

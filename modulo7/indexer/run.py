@@ -14,6 +14,7 @@ from modulo7.exporting.files import is_archive
 from modulo7.indexer.collections import Collections
 from modulo7.indexer.conversion import Converted, convert
 from modulo7.indexer.origin import Collection, SourceFile
+from modulo7.indexer.parts import Part
 from modulo7.indexer.pruning import prune_folder, site_of
 from modulo7.indexer.report import Failure, IndexReport
 from modulo7.indexer.restore import restore
@@ -60,16 +61,21 @@ def _count_files(paths: list[Path]) -> int:
 
 class _Run:
     def __init__(
-        self, database: Database, paths: list[Path], collection: str | None, sargam_dialect: str | None
+        self,
+        database: Database,
+        paths: list[Path],
+        collection: str | None,
+        sargam_dialect: str | None,
+        part: Part,
     ) -> None:
         dialect = database.open_for_writing().dialect
-        self.report, self._sargam_dialect = IndexReport(), sargam_dialect
+        self.report, self._sargam_dialect, self._part = IndexReport(), sargam_dialect, part
         self._songs, self._paths, self._name = database.songs, paths, collection
         self._named_files = {path for path in paths if not path.is_dir()}
         # An interrupted run may have left songs that searches cannot see yet.
         self._songs.refresh()
         self._store = Store(self._songs, self.report)
-        self._collections = Collections(self._songs, self._settle)
+        self._collections = Collections(self._songs, self._settle, part)
         self._waiting: list[SourceFile] = []
         self._held_back: dict[str, SourceFile] = {}
         self.walked: list[tuple[Path, Collection]] = []
@@ -111,6 +117,9 @@ class _Run:
 
     def _offer(self, folder: Path, names: list[str], collection: Collection, beside: list[str]) -> None:
         """Queue some files of a folder. Lyrics named like a score wait until it is known if they join it."""
+        others = {name for name in names if not self._part.reads(folder / name, collection.root)}
+        self._bar.update(sum(bool(readers_for(name)) for name in others))
+        names = [name for name in names if name not in others]
         site, texts = site_of(folder), namesakes(beside)
         held_back = {text for name in names for text in texts.get(name, ())}
         for name in names:
@@ -160,7 +169,8 @@ class _Run:
     def _keep(self, results: Iterable[tuple[SourceFile, Converted]]) -> None:
         for file, converted in results:
             if converted.has_tracks:
-                self._join.offer(file)
+                if self._part.joins_tracks:
+                    self._join.offer(file)
                 continue
             self._store.put(file, converted)
             if converted == Converted() and self._paths == [file.path]:
@@ -190,21 +200,24 @@ def index(
     collection: str | None,
     prune: bool,
     dialect: str | None = None,
+    part: str | tuple[int, int] | None = None,
 ) -> IndexReport:
-    """Index files and folders."""
-    named = list(paths)
+    """Index files and folders, or one part of them."""
+    named, share = list(paths), Part.parse(part)
     archives = distinct_paths(filter(is_archive, named))
     found = distinct_paths(path for path in named if not is_archive(path))
     if archives:
-        if found or collection or prune:
-            raise UsageError("Restore archives by themselves: without other paths, --collection or --prune.")
+        if found or collection or prune or part:
+            raise UsageError(
+                "Restore archives by themselves: without other paths, --collection, --part or --prune."
+            )
         return restore(database, archives)
     if not found:
         raise UsageError("Name at least one file or folder to index.")
     if collection and len({path if path.is_dir() else path.parent for path in found}) > 1:
         raise UsageError("A collection's name can be given to only one folder at a time.")
-    run = _Run(database, found, collection, dialect_named(dialect).name if dialect else None)
+    run = _Run(database, found, collection, dialect_named(dialect).name if dialect else None, share)
     report = run.finish()
     for top, walked in run.walked if prune else ():
-        prune_folder(database.songs, top, walked, report)
+        prune_folder(database.songs, top, walked, share, report)
     return report

@@ -156,13 +156,27 @@ def _properties(schema: Schema, dialect: VectorDialect) -> Json:
     }
 
 
-def index_body(schema: Schema, dialect: VectorDialect) -> Json:
+def _distribution(shards: int | None, replicas: int | None) -> Json:
+    """Return the settings that spread an index over nodes. The default is a replica if there is room."""
+    return {
+        "index.number_of_shards": shards or 1,
+        **(
+            {"index.auto_expand_replicas": "0-1"}
+            if replicas is None
+            else {"index.number_of_replicas": replicas}
+        ),
+    }
+
+
+def index_body(
+    schema: Schema, dialect: VectorDialect, shards: int | None = None, replicas: int | None = None
+) -> Json:
     """Return the body that creates an index of songs."""
     settings = {
+        **_distribution(shards, replicas),
         "index.max_ngram_diff": max(view.longest - view.shortest for view in VIEWS),
         # Every job that writes refreshes when it ends.
         "index.refresh_interval": "15s",
-        "index.auto_expand_replicas": "0-1",
         # A column takes up to eight.
         "index.mapping.total_fields.limit": 2_000,
         "analysis": _analysis_with_stems(),
