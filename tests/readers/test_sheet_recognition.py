@@ -11,7 +11,8 @@ from modulo7 import read
 from modulo7.errors import ReadError
 from modulo7.exporting.musicxml import to_musicxml
 from modulo7.plugins.readers.sheet import recognition
-from modulo7.plugins.readers.sheet.recognition import read_staves, read_symbols
+from modulo7.plugins.readers.sheet.notes import build_song
+from modulo7.plugins.readers.sheet.recognition import read_symbols
 from modulo7.plugins.readers.sheet.staves import find_staves
 
 
@@ -27,7 +28,7 @@ def test_an_engraved_tune_is_read_exactly(tmp_path, metre, key, tune):
     (source := tmp_path / "tune.abc").write_text(f"X:1\nT:Tune\nM:{metre}\nL:1/8\nK:{key}\n{tune}\n")
     [truth] = read(source)
     page = engraving.on_paper(engraving.by_verovio(to_musicxml(truth).decode()))
-    song = read_staves(find_staves(np.asarray(page)).strips)
+    song = build_song([read_symbols(strip) for strip in find_staves(np.asarray(page)).strips])
     for column in ("pitches", "spellings", "onsets", "durations"):
         assert getattr(song.notes, column).tolist() == getattr(truth.notes, column).tolist()
     assert song.bars.onsets.tolist() == truth.bars.onsets.tolist()
@@ -41,7 +42,7 @@ def test_an_empty_staff_is_refused(width):
     strip = np.zeros((64, width), np.float32)
     strip[[19, 20, 25, 26, 31, 32, 37, 38, 43, 44]] = 0.5
     with pytest.raises(ReadError, match="no notes"):
-        read_staves([strip])
+        build_song([read_symbols(strip)])
 
 
 def test_the_weights_are_small():

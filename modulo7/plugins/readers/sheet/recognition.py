@@ -1,6 +1,5 @@
 """Read the symbols on straightened staves with a small convolutional network."""
 
-from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
@@ -8,8 +7,6 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from modulo7.music import Song
-from modulo7.plugins.readers.sheet.notes import build_song
 from modulo7.plugins.readers.sheet.tokens import APPLIES, HEADS, Token
 
 # A symbol is present where the network's belief, summed over three columns, peaks above this.
@@ -17,15 +14,6 @@ _PRESENT = 0.85
 # The sum for a symbol that the network is sure of.
 _CERTAIN = 1.6
 _APPLIES = np.array(APPLIES)
-
-
-def read_staves(strips: Iterable[NDArray[np.float32]]) -> Song:
-    """Read strips from `find_staves`, in order, as one melody.
-
-    Raises:
-        ReadError: If there are no notes on them.
-    """
-    return build_song([read_symbols(strip) for strip in strips])
 
 
 def read_symbols(strip: NDArray[np.float32]) -> list[Token]:
