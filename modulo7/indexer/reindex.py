@@ -66,12 +66,12 @@ class _Copy:
 
     def catch_up(self) -> int:
         """Copy what has changed since the last pass, which at first is everything. Return how much."""
-        with self._listing.open("w") as listing:
+        with self._listing.open("w", encoding="utf-8") as listing:
             self._list(listing)
         changes, total = 0, None if self._copied.stat().st_size else self.songs
         with (
-            self._copied.open() as before,
-            self._listing.open() as now,
+            self._copied.open(encoding="utf-8") as before,
+            self._listing.open(encoding="utf-8") as now,
             progress.bar("Reindexing" if total else "Catching up", total, " songs") as bar,
         ):
             differing = _differing(before, now)
