@@ -47,7 +47,7 @@ def _prepare_worker(most_bytes: int) -> None:
 
 def _run(work: Callable[[Job], Result], jobs: Sequence[Job], seconds: float) -> list[Result]:
     results = []
-    with Path(os.devnull).open("w") as nowhere:
+    with Path(os.devnull).open("w", encoding="utf-8") as nowhere:
         try:
             for job in jobs:
                 # This watchdog ends the process even while compiled code holds the interpreter.
