@@ -7,11 +7,13 @@ keep whole rows of lanes in vector registers.
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.numpy_support import carray
 from numpy.typing import NDArray
+
+from modulo7.matching.compiling import plain_kernel
 
 Integers = NDArray[np.signedinteger[Any]]
 
@@ -31,7 +33,7 @@ def _reserve(_: Any, like: Any) -> Any:
 _stack: Any = intrinsic(_reserve)
 
 
-@njit(cache=True, nogil=True)
+@plain_kernel
 def align_lanes(
     rewards: Integers,
     rules: Integers,
@@ -46,7 +48,8 @@ def align_lanes(
     narrow = rewards.dtype.type
     rows, channels = len(rewards), len(targets)
     opening, extending = narrow(gap_open), narrow(gap_extend)
-    impossible = narrow(np.iinfo(rewards.dtype).min // 2)
+    # Half the lowest value. With `np.iinfo`, loading the kernel would import scipy.
+    impossible = narrow(-1 << (8 * rewards.itemsize - 2))
     floor = narrow(0) if local else impossible
     results = np.zeros((3, len(starts)), dtype=np.int64)
     # Lanes of like length finish together.
@@ -119,7 +122,7 @@ def align_lanes(
     return results
 
 
-@njit(cache=True, nogil=True)
+@plain_kernel
 def trace_local(
     similarity: NDArray[np.float64],
     query: Integers,

@@ -11,6 +11,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from modulo7.matching.compiling import plain_kernel
+
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
@@ -54,7 +56,7 @@ def _gap(notes: int) -> float:
     return 1 + _FURTHER_NOTE * (notes - 1) if notes > 0 else 0.0
 
 
-@njit(cache=True, nogil=True)
+@plain_kernel
 def count_mistakes(
     rules: Rules, pitches: NDArray[np.int16], lengths: NDArray[np.int16], starts: Integers, ends: Integers
 ) -> tuple[Floats, Integers, Integers]:
@@ -63,7 +65,8 @@ def count_mistakes(
     The stretches `starts[n]:ends[n]` follow each other in the rows. No match costs infinity.
     """
     size, places, tune, ratios, rhythm_cost, wrong_note, slip, contour, at_start, in_key, allowed = rules
-    total, rows = (ends - starts).sum(), _LONGEST_SKIP + 2
+    # The array's own `sum` would make loading this kernel import scipy.
+    total, rows = sum(ends - starts), _LONGEST_SKIP + 2
     results, firsts, lasts = np.full(total, np.inf), np.zeros(total, np.int64), np.zeros(total, np.int64)
     costs, origins = np.empty((rows, total)), np.zeros((rows, total), np.int64)
     offset, timed = 0, rhythm_cost > 0
