@@ -1,6 +1,8 @@
 """The command line. Commands import the library only when they run, which keeps `--help` quick."""
 
+import gc
 import io
+import os
 import sys
 import warnings
 
@@ -25,6 +27,9 @@ from modulo7.cli import (
 from modulo7.cli.output import complain
 from modulo7.errors import Modulo7Error, UsageError
 
+_BRIEF_COMMANDS = ("melody", "search", "similar", "sql", "translate")
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="modulo7")
@@ -33,6 +38,9 @@ def modulo7() -> None:
 
     Start with `modulo7 demo`, or with `modulo7 index FOLDER`.
     """
+    if click.get_current_context().invoked_subcommand in _BRIEF_COMMANDS:
+        # Most of their time goes on imports, which make many objects and no garbage.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 for _module in (
@@ -59,9 +67,14 @@ def main() -> None:
     """Run a command. Exit with 2 for a wrong call or query, and 1 for any other failure."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Looking for pydantic's plugins reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     warnings.showwarning = lambda message, *_, **__: complain(f"Warning: {message}")
     try:
         modulo7(prog_name="modulo7")
     except (Modulo7Error, OSError) as error:
         complain(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        # Spares Python a last search for garbage, which the end of the process frees anyway.
+        gc.freeze()

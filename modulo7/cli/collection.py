@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.output import as_json, complain, print_rows
 
 if TYPE_CHECKING:
@@ -31,11 +31,16 @@ def print_report(style: str, report: "IndexReport") -> None:
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1)
+@click.argument("paths", metavar="PATH...", shell_complete=completing.files, nargs=-1)
 @click.option(
     "--collection", metavar="NAME", help="The name that ids are made from.  [default: the folder's]"
 )
-@click.option("--metadata", metavar="CSV", help="A catalogue whose columns to attach. Needs no PATH.")
+@click.option(
+    "--metadata",
+    metavar="CSV",
+    shell_complete=completing.files,
+    help="A catalogue whose columns to attach. Needs no PATH.",
+)
 @click.option("--prune", is_flag=True, help="Remove the songs whose files have been deleted.")
 @click.option("--part", metavar="N/TOTAL", help="Index one share of the files, such as 2/8.")
 @options.dialect

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.output import as_json, complain, print_csv, print_rows, print_table
 
 if TYPE_CHECKING:
@@ -58,9 +58,12 @@ def _print_alignment(style: str, one: "Song", other: "Song", scores: dict[str, f
 
 
 @click.command()
-@click.argument("songs", metavar="ID|FILE ID|FILE", nargs=2)
+@click.argument("songs", metavar="ID|FILE ID|FILE", nargs=2, shell_complete=completing.files)
 @click.option(
-    "--by", metavar="MEASURE", help="One measure.  [default: all but lyrics, or smith_waterman with --align]"
+    "--by",
+    metavar="MEASURE",
+    shell_complete=completing.names_of("measures"),
+    help="One measure.  [default: all but lyrics, or smith_waterman with --align]",
 )
 @click.option("--align", "aligning", is_flag=True, help="Show the most alike stretches note by note.")
 @options.with_dialect

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.output import print_rows
 from modulo7.errors import UsageError
 
@@ -17,7 +17,13 @@ _DEFAULT_FILE = "modulo7.ndjson"
 
 
 @click.command()
-@click.option("-o", "--output", metavar="FILE", help=f"A file, or - to print.  [default: {_DEFAULT_FILE}]")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    shell_complete=completing.files,
+    help=f"A file, or - to print.  [default: {_DEFAULT_FILE}]",
+)
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @click.option("--to", metavar="URL", help="Import into this running Dashboards instead.")
 @click.option("--kibana", is_flag=True, help="Make data views and saved searches for Kibana.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.output import as_json, complain, print_rows
 from modulo7.errors import UsageError
 
@@ -27,7 +27,7 @@ def _confirm(question: str) -> None:
 
 
 @click.command()
-@click.argument("targets", metavar="[ID|PATH]...", nargs=-1)
+@click.argument("targets", metavar="[ID|PATH]...", shell_complete=completing.files, nargs=-1)
 @options.where
 @_yes
 @options.with_library

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.output import print_rows
 from modulo7.errors import UsageError
 
@@ -26,8 +26,15 @@ def _one_song(library: "Library", argument: str) -> "Song":
 
 
 @click.command()
-@click.argument("song", metavar="[ID|FILE]", required=False)
-@click.option("-o", "--output", metavar="FILE", required=True, help="A .mid, .musicxml or .avro file.")
+@click.argument("song", metavar="[ID|FILE]", shell_complete=completing.files, required=False)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    shell_complete=completing.files,
+    required=True,
+    help="A .mid, .musicxml or .avro file.",
+)
 @options.where
 @click.option("--query", metavar="SQL", help="Only the songs that this statement lists.")
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")

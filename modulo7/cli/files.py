@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.output import as_json, complain, print_rows, print_table
 from modulo7.errors import ReadError
 
@@ -30,7 +30,7 @@ def _print_song(song: dict[str, Any]) -> None:
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", shell_complete=completing.files, nargs=-1, required=True)
 @options.dialect
 @options.with_library
 def inspect(_: "Library", files: tuple[str, ...], dialect: str | None, style: str) -> None:

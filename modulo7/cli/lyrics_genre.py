@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.output import as_json, complain, print_rows
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def _top_genres(default: int) -> Callable[[options.Command], options.Command]:
 
 
 @click.command()
-@click.argument("song", metavar="[FILE | ID]", required=False)
+@click.argument("song", metavar="[FILE | ID]", shell_complete=completing.files, required=False)
 @click.option("--text", metavar="LYRICS", help="The lyrics themselves.")
 @click.option("--by", metavar="SCHEME", help=f"One of {_SCHEMES}.")
 @click.option("--save", is_flag=True, help="Store the estimates in `estimated_genres`.")
@@ -81,7 +81,11 @@ def genre(library: "Library", song: str | None, text: str | None, style: str, **
 @click.command()
 @click.option("--by", metavar="SCHEME", help=f"Only one of {_SCHEMES}.  [default: all]")
 @click.option(
-    "-o", "--output", metavar="FILE", help="Draw the precision-recall and ROC curves: .png or .svg."
+    "-o",
+    "--output",
+    metavar="FILE",
+    shell_complete=completing.files,
+    help="Draw the precision-recall and ROC curves: .png or .svg.",
 )
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @options.where
@@ -114,7 +118,11 @@ def evaluate(library: "Library", style: str, **settings: Any) -> None:
 
 @click.command("hit-rate")
 @click.option(
-    "--by", metavar="MEASURE", multiple=True, help="The measure; repeat it to compare.  [default: melody]"
+    "--by",
+    metavar="MEASURE",
+    shell_complete=completing.names_of("measures"),
+    multiple=True,
+    help="The measure; repeat it to compare.  [default: melody]",
 )
 @click.option("--limit", default=10, show_default=True, help="The hits to judge for each query.")
 @click.option("--queries", default=1_000, show_default=True, help="The most songs to search for.")

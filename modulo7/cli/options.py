@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from modulo7.cli import completing
 from modulo7.errors import UsageError
 
 if TYPE_CHECKING:
@@ -29,7 +30,10 @@ limit = click.option("--limit", type=int, default=10, show_default=True, help="T
 where = click.option("--where", metavar="CONDITION", help="Only songs that meet this SQL condition.")
 dialect = click.option("--dialect", metavar="NAME", help="How to read sargam, where that is in doubt.")
 measure = click.option(
-    "--by", metavar="MEASURE", help="The measure; `modulo7 fields` lists them.  [default: melody]"
+    "--by",
+    metavar="MEASURE",
+    shell_complete=completing.names_of("measures"),
+    help="The measure; `modulo7 fields` lists them.  [default: melody]",
 )
 
 

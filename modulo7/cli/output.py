@@ -73,7 +73,7 @@ def print_table(columns: Sequence[str], rows: Sequence[Row]) -> None:
     for row in rows:
         table.add_row(*(Text(_table_cell(row.get(column))) for column in filled))
     if rows:
-        Console(width=None if sys.stdout.isatty() else 200).print(table)
+        Console(width=None if sys.stdout.isatty() else 200, markup=False, emoji=False).print(table)
 
 
 def print_rows(style: str, rows: Sequence[Row]) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.hits import print_results, print_stream
 from modulo7.cli.output import as_json
 
@@ -69,8 +69,13 @@ def _file_or_text(tune: str, notation: str | None) -> Path | str:
 
 
 @click.command(context_settings=options.FREE_TEXT)
-@click.argument("tune", nargs=-1, required=True)
-@click.option("--notation", metavar="NAME", help="How to read the tune, where that is in doubt.")
+@click.argument("tune", nargs=-1, required=True, shell_complete=completing.files)
+@click.option(
+    "--notation",
+    metavar="NAME",
+    shell_complete=completing.names_of("notations"),
+    help="How to read the tune, where that is in doubt.",
+)
 @options.dialect
 @click.option("--exact", is_flag=True, help="Allow no mistakes, and count every song that has the tune.")
 @click.option("--at-start", is_flag=True, help="Only where a voice begins with the tune.")
@@ -111,7 +116,7 @@ def melody(
 
 
 @click.command()
-@click.argument("song", metavar="ID|FILE")
+@click.argument("song", metavar="ID|FILE", shell_complete=completing.files)
 @options.measure
 @options.where
 @options.limit

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.hits import print_results
 from modulo7.cli.output import as_json, complain, print_csv, print_rows, print_table
 
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 _FILE_NAME = re.compile(r".{0,250}\w\.[a-z]{3,8}")
 
-_music = click.argument("words", metavar="SARGAM|FILE|ID", nargs=-1, required=True)
+_music = click.argument(
+    "words", metavar="SARGAM|FILE|ID", shell_complete=completing.files, nargs=-1, required=True
+)
 _sa = click.option(
     "--sa", metavar="NOTE", help="Sa in a MIDI or staff file, such as D or C#4.  [default: found]"
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from modulo7.cli import options
+from modulo7.cli import completing, options
 from modulo7.cli.output import as_json, complain, print_rows
 
 if TYPE_CHECKING:
@@ -26,7 +26,13 @@ def train(library: "Library", by: str | None, seed: int, style: str) -> None:
 @click.command("map")
 @click.argument("names", metavar="[RAGA]...", nargs=-1)
 @click.option("--by", metavar="METHOD", help="The method.  [default: chalan; bilstm for heatmaps]")
-@click.option("-o", "--output", metavar="FILE", help="A .png or .svg file.  [default: print coordinates]")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    shell_complete=completing.files,
+    help="A .png or .svg file.  [default: print coordinates]",
+)
 @click.option("--heatmap", is_flag=True, help="Draw the named ragas' note embeddings instead.")
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @options.with_library
