@@ -10,5 +10,5 @@ def require(extra: str, purpose: str, *modules: str) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
         raise MissingExtraError(
             f"{purpose} needs {', '.join(missing)}. "
-            f'Run `pip install ".[{extra}]"` in your copy of Modulo7, with the Python that runs it.'
+            f'Run `pip install "modulo7[{extra}]"` in the environment where Modulo7 is installed.'
         )

@@ -239,7 +239,7 @@ def test_without_the_extra_a_folder_indexes_and_a_named_image_is_refused(tmp_pat
     monkeypatch.setattr(extras, "find_spec", lambda module: None if module == "PIL" else True)
     report = library.index(tmp_path)
     assert (report.added, report.skipped, report.failed) == (1, 1, [])
-    assert '".[sheet]"' in report.notes[0]
+    assert '"modulo7[sheet]"' in report.notes[0]
     with pytest.raises(ReadError, match=r"pip install .*\[sheet\]"):
         read(saved(cover, grey()))
 
