@@ -1,5 +1,6 @@
 """Files sent as a request's body: stored for a moment, and read in a worker process."""
 
+import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -76,7 +77,7 @@ def _nameless(path: Path) -> Iterator[None]:
     try:
         yield
     except ReadError as error:
-        cause = str(error).removeprefix(f"{path}: ").replace(f"{path.parent}/", "")
+        cause = str(error).removeprefix(f"{path}: ").replace(f"{path.parent}{os.sep}", "")
         raise ReadError(f"The file cannot be read: {cause}") from None
 
 
