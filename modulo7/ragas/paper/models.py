@@ -81,9 +81,9 @@ class Models:
         """Train each raga that is new or changed, or was trained with another seed."""
         if seed not in _SEEDS:
             raise UsageError(f"The seed must be from 0 to {_SEEDS[-1]:,}, not {seed}.")
+        require("ragas", "Training", "torch")
         if not self._sung:
             raise UsageError("No song has a raga, so there is nothing to train on. Index compositions first.")
-        require("ragas", "Training", "torch")
         from modulo7.ragas.paper.training import learn
 
         done = self._by_seed.get(seed, {})
