@@ -32,7 +32,7 @@ def seconds(command: list[str]) -> tuple[float, float]:
     return _children_cpu() - cpu, perf_counter() - clock
 
 
-def main(db: str = "demo", rounds: str = "15") -> None:
+def main(db: str = "demo", rounds: str = "9") -> None:
     """Print the median times. A first round, which fills the caches, is left out."""
     program = str(Path(sys.executable).with_name("modulo7"))
     commands = {"peer": PEER} | {name: [program, name, query, "--db", db] for name, query in QUERIES.items()}
