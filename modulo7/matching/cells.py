@@ -25,7 +25,7 @@ def cell_of(feature: str, vector: Sequence[float]) -> str:
     return f"{feature}:{(np.array(vector, np.float32) @ centres()[feature]).argmax()}"
 
 
-def nearest_cells(feature: str, vectors: Sequence[Sequence[float]]) -> list[str]:
-    """Name every cell, the nearest to any of some equally long vectors first."""
-    order = np.argsort(-(np.array(vectors, np.float32) @ centres()[feature]).max(axis=0)).tolist()
-    return [f"{feature}:{cell}" for cell in order]
+def nearest_cells(feature: str, vector: Sequence[float], count: int) -> list[str]:
+    """Name the cells nearest to a vector."""
+    order = np.argsort(-(np.array(vector, np.float32) @ centres()[feature]))
+    return [f"{feature}:{cell}" for cell in order[:count].tolist()]

@@ -1,12 +1,14 @@
 """Keeping the work of proposing candidates about the same, however large the database is."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from math import isqrt
 from typing import Any
 
 from modulo7.cluster.database import Database
 from modulo7.matching.cells import centres, nearest_cells
-from modulo7.plugins.contracts import ByVector
-from modulo7.schema import CELLS, VectorDialect
+from modulo7.query_translator.vectors import nearest
+from modulo7.schema import CELLS, Field, VectorDialect
 
 Json = dict[str, Any]
 Grams = Mapping[str, Sequence[str]]
@@ -16,6 +18,7 @@ FEW_SONGS = 30_000
 _MOST_POSTINGS = 250_000
 _FEWEST_GRAMS, _MOST_GRAMS = 8, 500
 _SONGS_SCANNED = 12_000
+_FEWEST_CELLS = 24
 
 
 def rarest(database: Database, grams: Grams) -> Grams:
@@ -36,22 +39,30 @@ def rarest(database: Database, grams: Grams) -> Grams:
     return kept
 
 
-def _widths(first: int, cells: int) -> Iterator[int]:
-    while first < cells // 2:
-        yield first
-        first *= 3
+def _within(cells: Iterable[str], where: Json) -> Json:
+    return {"bool": {"filter": [where, {"terms": {CELLS: list(cells)}}]}}
 
 
-def near(database: Database, proposal: ByVector, count: int, where: Json) -> Json:
-    """Narrow a filter to the cells around some vectors: enough of them to hold many songs that pass it."""
-    has_cells = database.state().dialect is VectorDialect.SCRIPT and proposal.feature in centres()
-    if not has_cells or (size := database.size()) <= FEW_SONGS:
-        return where
-    cells, wanted = nearest_cells(proposal.feature, proposal.vectors), max(_SONGS_SCANNED, 10 * count)
-    # Cells are about evenly filled only by music like that which they were fitted on.
-    for width in _widths(max(24, len(cells) * wanted // size), len(cells)):
-        narrowed = {"bool": {"filter": [where, {"terms": {CELLS: cells[:width]}}]}}
-        body = {"query": narrowed, "size": 0, "track_total_hits": wanted // 2}
-        if database.songs.search(body)["hits"]["total"]["value"] >= wanted // 2:
-            return narrowed
-    return where
+def neighbours(
+    database: Database, field: Field, vectors: Sequence[Sequence[float]], count: int, where: Json
+) -> Json:
+    """Return a kNN query. A script scans only enough cells around each vector to hold many songs."""
+    dialect = database.state().dialect
+    if dialect is VectorDialect.SCRIPT and field.name in centres() and (size := database.size()) > FEW_SONGS:
+        cells, wanted = centres()[field.name].shape[1], max(_SONGS_SCANNED, 10 * count)
+        # Each of several vectors has only a share of the neighbours.
+        share = isqrt(len(vectors))
+        width = max(_FEWEST_CELLS, cells * wanted // size) // share
+        # Cells are about evenly filled only by music like that which they were fitted on.
+        enough = wanted // 2 * share
+        while width * len(vectors) < cells // 2:
+            around = [nearest_cells(field.name, vector, width) for vector in vectors]
+            body = {"query": _within(chain(*around), where), "size": 0, "track_total_hits": enough}
+            if database.songs.search(body)["hits"]["total"]["value"] >= enough:
+                pairs = zip(vectors, around, strict=True)
+                searches = [
+                    nearest(field, [vector], count, _within(own, where), dialect) for vector, own in pairs
+                ]
+                return {"dis_max": {"queries": searches}}
+            width *= 2
+    return nearest(field, vectors, count, where, dialect)

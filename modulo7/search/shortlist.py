@@ -13,10 +13,9 @@ from modulo7.errors import PluginError, UsageError
 from modulo7.matching.lines import Lines
 from modulo7.plugins.contracts import ByGrams, ByLength, ByMeaning, ByVector, ByWords, Proposal
 from modulo7.query_translator.melodic import of_like_length, sharing_grams, sharing_words
-from modulo7.query_translator.vectors import nearest
 from modulo7.schema import LINES, installed_schema
 from modulo7.search.documents import stored_lines
-from modulo7.search.narrowing import near, rarest
+from modulo7.search.narrowing import neighbours, rarest
 from modulo7.search.readiness import require_filled
 
 Json = dict[str, Any]
@@ -63,9 +62,7 @@ def _query(
     if field is None or field.type != "vector":
         raise PluginError(f"A measure proposes by '{proposal.feature}', which is no vector feature.")
     require_filled(database, [field])
-    return nearest(
-        field, proposal.vectors, count, near(database, proposal, count, where), database.state().dialect
-    )
+    return neighbours(database, field, proposal.vectors, count, where)
 
 
 def _fetch(database: Database, query: Json, count: int, lines: bool) -> dict[str, bytes]:

@@ -45,5 +45,5 @@ def test_a_song_lies_in_the_cell_nearest_to_its_vector(tunes):
     from modulo7.plugins.features.histograms import tonal_histogram
 
     song = tunes.search("jacques")[0].id
-    cell = nearest_cells("tonal_histogram", [tonal_histogram(tunes.song(song))])[0]
+    cell = nearest_cells("tonal_histogram", tonal_histogram(tunes.song(song)), 1)[0]
     assert song in [hit["_id"] for hit in tunes._database.songs.scan({"query": {"term": {"cells": cell}}})]
