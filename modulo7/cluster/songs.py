@@ -100,6 +100,8 @@ class SongIndex:
             path,
             body,
             allow_partial_search_results="false",
+            # Otherwise each shard weighs words by its own songs. An index of one shard skips the extra step.
+            search_type="query_then_fetch" if body.get("size") == 0 else "dfs_query_then_fetch",
             filter_path=f"timed_out,_shards.failed,_shards.total,_shards.successful,error,pit_id,{keep}",
         )
         shards = answer["_shards"]
