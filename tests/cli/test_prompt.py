@@ -39,7 +39,7 @@ SUGGESTER = Suggester(installed_schema(), ["melody", "ukkonen"], lambda: ["demo"
         ("select * where title = 'from ", []),
         ("select * where title = 'from' o", ["or", "order by"]),
         ("select * group by key order by count", ["count(*)"]),
-        ("select * order by lyrics", []),
+        ("select * order by lyrics", ["lyrics_model"]),
         ("select * order by tempo d", ["desc"]),
         ("select *; q", ["quit"]),
     ],
