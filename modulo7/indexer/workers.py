@@ -45,7 +45,15 @@ def _prepare_worker(most_bytes: int) -> None:
     Thread(target=_watch_memory, args=[most_bytes], daemon=True).start()
 
 
-def _run(work: Callable[[Job], Result], jobs: Sequence[Job], seconds: float) -> list[Result]:
+def guarded_pool(count: int) -> Any:
+    """Start processes that end themselves if they take too much memory."""
+    return ProcessPoolExecutor(
+        count, initializer=_prepare_worker, initargs=[limits.MAX_WORKER_BYTES], env=_ONE_THREAD
+    )
+
+
+def run_in_time(work: Callable[[Job], Result], jobs: Sequence[Job], seconds: float) -> list[Result]:
+    """Do some jobs in a worker, which ends if one of them takes too long."""
     results = []
     with Path(os.devnull).open("w", encoding="utf-8") as nowhere:
         try:
@@ -81,12 +89,10 @@ class Workers(Generic[Job, Result]):
         self._pool = None
 
     def _start(self, jobs: Sequence[Job]) -> Future[list[Result]]:
-        self._pool = self._pool or ProcessPoolExecutor(
-            self._count, initializer=_prepare_worker, initargs=[limits.MAX_WORKER_BYTES], env=_ONE_THREAD
-        )
+        self._pool = self._pool or guarded_pool(self._count)
         future: Future[list[Result]] = Future()
         try:
-            future = self._pool.submit(_run, self._work, jobs, limits.MAX_SECONDS_PER_FILE)
+            future = self._pool.submit(run_in_time, self._work, jobs, limits.MAX_SECONDS_PER_FILE)
         except BrokenExecutor as error:
             future.set_exception(error)
         return future

@@ -7,10 +7,7 @@ from contextlib import contextmanager
 from threading import Lock, Semaphore
 from typing import Any, TypeVar
 
-from loky import ProcessPoolExecutor
-
-from modulo7 import limits
-from modulo7.indexer.workers import _ONE_THREAD, _prepare_worker, _run
+from modulo7.indexer.workers import guarded_pool, run_in_time
 from modulo7.web.errors import UnavailableError
 
 Job = TypeVar("Job")
@@ -58,11 +55,9 @@ class Contained:
             # A worker that died while idle is no fault of this job.
             for is_last in (self._pool is None, True):
                 started = time.monotonic()
-                self._pool = self._pool or ProcessPoolExecutor(
-                    1, initializer=_prepare_worker, initargs=[limits.MAX_WORKER_BYTES], env=_ONE_THREAD
-                )
+                self._pool = self._pool or guarded_pool(1)
                 try:
-                    result: Result = self._pool.submit(_run, work, [job], self._seconds).result()[0]
+                    result: Result = self._pool.submit(run_in_time, work, [job], self._seconds).result()[0]
                     return result
                 except BrokenExecutor:
                     self.close()
