@@ -31,6 +31,7 @@ _BOL = r"(?:dh[aie]+[mn]?|t[iu]+[mn]?|ta+|na+|kat+a?|ge|tirakita|trkt|धा|ध
 _TALA_CELL = re.compile(rf"\d{{1,2}} ?(?:[^\W\d]\S* ?)?[x×+o\d]?|[x×+o]|{_BOL}", re.IGNORECASE)
 # The share of a tala row that must be numbers, claps and known bols.
 _LEAST_STROKES = 2 / 3
+_LEAST_SWARAS = 0.85
 _SILENT = re.compile(rf"</?sup>|\b(?:{QUALIFIERS})\b|\([kt]\)", re.IGNORECASE)
 _WORD = re.compile(r"[^\s|;,()~ऽ-]+")
 _SCRIPTS = {
@@ -69,7 +70,10 @@ class Sheet:
         if notes and (self.beats or "raga" in self.facts):
             return True
         is_varied = len(letters) > 3 and bool(letters & set("srnसरन"))
-        return is_varied and 2 * len(notes) >= sum(len(_words(row)) for row in self.lyrics)
+        # Many Hindi words are made of swaras, but seldom nearly all of a song's.
+        swaras = max(sum(map(bool, map(script.fullmatch, notes))) for script in _SCRIPTS.values())
+        is_sargam = is_varied and swaras >= _LEAST_SWARAS * len(notes)
+        return is_sargam and 2 * len(notes) >= sum(len(_words(row)) for row in self.lyrics)
 
 
 def fact_name(label: str) -> str:
