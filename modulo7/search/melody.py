@@ -17,13 +17,13 @@ from modulo7.query_translator.exact import holding, preferring
 from modulo7.query_translator.melodic import sharing_grams
 from modulo7.schema import LINES
 from modulo7.search.documents import Ranked, as_located_hit, ranked_hits, stored_lines
-from modulo7.search.narrowing import FEW_SONGS, rarest
+from modulo7.search.narrowing import FEW_SONGS, for_fragment
 from modulo7.search.results import Hit, Results
 from modulo7.search.shortlist import checked_limit, gather
 
 Json = dict[str, Any]
 
-_CANDIDATES = 300
+_CANDIDATES, _MOST_CANDIDATES, _SONGS_PER_CANDIDATE = 300, 3_000, 550
 _PAGE = 500
 _FEWEST_RHYTHM_NOTES = 3
 
@@ -105,12 +105,13 @@ def _exactly(
 def _approximately(
     database: Database, search: FragmentSearch, where: Json, limit: int, every: bool
 ) -> Results:
-    ranked = sharing_grams(rarest(database, search.grams()), where)
-    count, shortlist = min(max(_CANDIDATES, 2 * limit), MAX_WINDOW), None
+    ranked = sharing_grams(for_fragment(database, search.grams()), where)
+    needed = min(max(_CANDIDATES, database.size() // _SONGS_PER_CANDIDATE), _MOST_CANDIDATES)
+    count, shortlist = min(max(needed, 2 * limit), MAX_WINDOW), None
     if database.size() > FEW_SONGS:
         # Walking the songs that share no n-gram is needed only if too few share one.
         shortlist = gather(database, preferring(ranked, _holding(search), others=False), count)
-    if shortlist is None or len(shortlist.ids) < count:
+    if shortlist is None or len(shortlist.ids) < min(count, _CANDIDATES):
         shortlist = gather(database, preferring(ranked, _holding(search)), count)
     lines = shortlist.lines
     found = search.best_per_song(lines, limit)

@@ -7,6 +7,7 @@ from typing import Any
 
 from modulo7.cluster.database import Database
 from modulo7.matching.cells import centres, nearest_cells
+from modulo7.matching.views import INTERVALS
 from modulo7.query_translator.vectors import nearest
 from modulo7.schema import CELLS, Field, VectorDialect
 
@@ -17,11 +18,12 @@ Grams = Mapping[str, Sequence[str]]
 FEW_SONGS = 30_000
 _MOST_POSTINGS = 250_000
 _FEWEST_GRAMS, _MOST_GRAMS = 8, 500
+_FRAGMENT_EFFORT = 6
 _SONGS_SCANNED = 12_000
 _FEWEST_CELLS = 24
 
 
-def rarest(database: Database, grams: Grams) -> Grams:
+def rarest(database: Database, grams: Grams, effort: int = 1) -> Grams:
     """Leave out the commonest n-grams, which cost the most to look up and say the least."""
     if (size := database.size()) <= FEW_SONGS:
         return grams
@@ -33,10 +35,21 @@ def rarest(database: Database, grams: Grams) -> Grams:
     for view, gram in sorted(asked, key=lambda pair: shares.get(pair, 0)):
         postings += size * shares.get((view, gram), 0)
         found += (view, gram) in shares
-        if postings > _MOST_POSTINGS and found > _FEWEST_GRAMS:
+        if postings > effort * _MOST_POSTINGS and found > _FEWEST_GRAMS:
             break
         kept[view].append(gram)
     return kept
+
+
+def for_fragment(database: Database, grams: Grams) -> Grams:
+    """Choose among a typed tune's n-grams, of which its mistakes have spoilt some."""
+    # The longest would let one chance run outweigh the several shorter ones between mistakes.
+    middling = [
+        gram for gram in grams.get(INTERVALS.name, ()) if INTERVALS.shortest < len(gram) < INTERVALS.longest
+    ]
+    if database.size() > FEW_SONGS and len(middling) > 2 * _FEWEST_GRAMS:
+        grams = {**grams, INTERVALS.name: middling}
+    return rarest(database, grams, _FRAGMENT_EFFORT)
 
 
 def _within(cells: Iterable[str], where: Json) -> Json:
