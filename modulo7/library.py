@@ -350,6 +350,7 @@ class Library:
             where: A SQL condition that the songs must meet.
             limit: The most hits to return.
         """
+        from modulo7.plugins.reading import name_first
         from modulo7.search.similar import find_similar
         from modulo7.songs import read
 
@@ -359,5 +360,4 @@ class Library:
         song_id = to if isinstance(to, str) else None
         allowed = without([song_id], allowed) if song_id else allowed
         results = find_similar(self._database, songs[0], measure, allowed, limit, song_id)
-        which = f", the first of {len(songs):,} songs in the file" if len(songs) > 1 else ""
-        return replace(results, reading=f"“{songs[0].title}”{which}, compared by {measure.name}")
+        return replace(results, reading=f"{name_first(songs)}, compared by {measure.name}")

@@ -24,7 +24,7 @@ _DEFAULT_FILE = "modulo7.ndjson"
     shell_complete=completing.files,
     help=f"A file, or - to print.  [default: {_DEFAULT_FILE}]",
 )
-@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@options.force
 @click.option("--to", metavar="URL", help="Import into this running Dashboards instead.")
 @click.option("--kibana", is_flag=True, help="Make data views and saved searches for Kibana.")
 @click.option("--tenant", default="global", show_default=True, help="The security tenant to import into.")

@@ -37,7 +37,7 @@ def _one_song(library: "Library", argument: str) -> "Song":
 )
 @options.where
 @click.option("--query", metavar="SQL", help="Only the songs that this statement lists.")
-@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@options.force
 @options.with_library
 def export(
     library: "Library",

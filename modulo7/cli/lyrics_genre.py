@@ -87,7 +87,7 @@ def genre(library: "Library", song: str | None, text: str | None, style: str, **
     shell_complete=completing.files,
     help="Draw the precision-recall and ROC curves: .png or .svg.",
 )
-@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@options.force
 @options.where
 @_field("genres")
 @_top_genres(10)

@@ -26,6 +26,7 @@ output_format = click.option(
     help="How to print the results.",
 )
 url = click.option("--url", metavar="URL", help="An OpenSearch cluster.  [default: a local node]")
+force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 limit = click.option("--limit", type=int, default=10, show_default=True, help="The most hits to show.")
 where = click.option("--where", metavar="CONDITION", help="Only songs that meet this SQL condition.")
 dialect = click.option("--dialect", metavar="NAME", help="How to read sargam, where that is in doubt.")

@@ -34,7 +34,7 @@ def train(library: "Library", by: str | None, seed: int, style: str) -> None:
     help="A .png or .svg file.  [default: print coordinates]",
 )
 @click.option("--heatmap", is_flag=True, help="Draw the named ragas' note embeddings instead.")
-@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@options.force
 @options.with_library
 def map_(
     library: "Library",

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -102,6 +102,12 @@ def read_with(reader: Reader, path: Path, dialect: str | None = None) -> list[So
     if not entries:
         raise ReadError("it holds no songs")
     return entries
+
+
+def name_first(songs: Sequence[Song]) -> str:
+    """Name the first of a file's songs, and say so if it has others."""
+    which = f", the first of {len(songs):,} songs in the file" if len(songs) > 1 else ""
+    return f"“{songs[0].title}”{which}"
 
 
 def read_file(path: str | os.PathLike[str], dialect: str | None = None) -> tuple[list[Song], list[ReadError]]:

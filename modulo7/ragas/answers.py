@@ -16,7 +16,7 @@ from modulo7.music.pitch import pitch_name
 from modulo7.music.raga import Phrase, sargam
 from modulo7.plugins.notations.sargam import read_sargam
 from modulo7.plugins.notations.sargam.reading import opening
-from modulo7.plugins.reading import read_file
+from modulo7.plugins.reading import name_first, read_file
 from modulo7.ragas.checking import Finding, allowed_swaras, find_foreign
 from modulo7.ragas.compositions import as_composition, lines_of
 from modulo7.ragas.contrasts import contrast
@@ -70,7 +70,6 @@ class Report:
 
 def given(music: Music, dialect: str | None, stored: Callable[[str], Song]) -> Given:
     """Read typed sargam, a stored song's id, the first song of a file, or a `Song`."""
-    which = ""
     if isinstance(music, str):
         if len(music) > MAX_QUERY_CHARACTERS:
             raise UsageError(f"The sargam is over {MAX_QUERY_CHARACTERS:,} characters. Put it in a file.")
@@ -78,15 +77,11 @@ def given(music: Music, dialect: str | None, stored: Callable[[str], Song]) -> G
             typed = read_sargam(music, dialect)
             return Given(f"{typed.dialect} sargam", Composition("", typed.lines))
         music = stored(music)
-    elif not isinstance(music, Song):
-        songs, _ = read_file(music, dialect)
-        music = songs[0]
-        which = f", the first of {len(songs):,} songs in the file" if len(songs) > 1 else ""
-    if not music.voices:
-        raise UsageError(f"“{music.title}” has no notes.")
-    return Given(
-        f"“{music.title}”{which}", as_composition(music) if music.source == "bandish" else None, music
-    )
+    songs = [music] if isinstance(music, Song) else read_file(music, dialect)[0]
+    song = songs[0]
+    if not song.voices:
+        raise UsageError(f"“{song.title}” has no notes.")
+    return Given(name_first(songs), as_composition(song) if song.source == "bandish" else None, song)
 
 
 def _sa(tune: Tune, sa: str | int | None, recognise: Recogniser) -> tuple[int, str]:

@@ -1,25 +1,25 @@
 """Search by a file: a hummed or whistled recording, or the opening of a score."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from modulo7.cluster.database import Database
-from modulo7.cluster.songs import MAX_WINDOW
 from modulo7.errors import UsageError
 from modulo7.matching.humming import best_per_song
 from modulo7.matching.humming_query import Hum
 from modulo7.music import Song
 from modulo7.music.pitch import pitch_name
-from modulo7.plugins.reading import read_file, readers_for
+from modulo7.plugins.reading import name_first, read_file, readers_for
 from modulo7.plugins.tunes import PREFERRED
 from modulo7.query_translator.humming import like_hum
 from modulo7.search.documents import Ranked, ranked_hits
 from modulo7.search.hearing import hear
 from modulo7.search.melody import MelodyOptions, find_melody
 from modulo7.search.results import Results
-from modulo7.search.shortlist import checked_limit, gather
+from modulo7.search.shortlist import checked_limit, enough_for, gather
 
 Json = dict[str, Any]
 
@@ -30,7 +30,7 @@ _RECORDINGS = ("mp3", "audio")
 
 def find_hum(database: Database, hum: Hum, where: Json, limit: int, *, at_start: bool = False) -> Results:
     """Rank the songs that pass a filter by how well one of their lines holds a hummed tune."""
-    count = min(max(_CANDIDATES, 2 * limit), MAX_WINDOW)
+    count = enough_for(limit, _CANDIDATES)
     shortlist = gather(database, like_hum(hum, where), count)
     lines = shortlist.lines
     found = best_per_song(hum, lines, limit, at_start=at_start)
@@ -54,11 +54,15 @@ def _by_recording(
             f"A recording cannot be searched with {' or '.join(refused)}. Type the tune for that."
         )
     limit = checked_limit(limit or 0)
-    hum, caveats = hear(path)
+    hum, heard = hum_in(path)
     results = find_hum(database, hum, where, limit, at_start=options.at_start)
-    return replace(
-        results, reading="; ".join([f"a recording: {hum}", *caveats, *["at the start"] * options.at_start])
-    )
+    return replace(results, reading=f"{heard}; at the start" if options.at_start else heard)
+
+
+def hum_in(path: Path) -> tuple[Hum, str]:
+    """Return a recording's hum, and words that say what was heard."""
+    hum, caveats = hear(path)
+    return hum, "; ".join([f"a recording: {hum}", *caveats])
 
 
 def is_recording(path: Path) -> bool:
@@ -66,13 +70,18 @@ def is_recording(path: Path) -> bool:
     return any(reader.source in _RECORDINGS for reader in readers_for(path.name) if reader.part is None)
 
 
-def opening_of(song: Song) -> tuple[str, str]:
-    """Return the name and first notes of the highest voice, among those with a fair share of the notes."""
+def opening_of(songs: Sequence[Song]) -> tuple[str, str]:
+    """Return the opening notes of a file's first song, and words that say what they are.
+
+    They are the highest voice's, among those with a fair share of the notes.
+    """
+    song = songs[0]
     melodies = [voice.melody for voice in song.voices]
     if (most := max(map(len, melodies), default=0)) < 2:
         raise UsageError(f"“{song.title}” has no tune to search by.")
     lead = max((line for line in melodies if 4 * len(line) > most), key=lambda line: line.pitches.mean())
-    return lead.name, " ".join(map(pitch_name, lead.pitches[:_OPENING_NOTES].tolist()))
+    notes = " ".join(map(pitch_name, lead.pitches[:_OPENING_NOTES].tolist()))
+    return notes, f"the opening of voice {lead.name} of {name_first(songs)}"
 
 
 def find_by_file(
@@ -89,10 +98,6 @@ def find_by_file(
         raise UsageError("--notation is for typed tunes. A file is read by its kind.")
     if is_recording(path):
         return _by_recording(database, path.expanduser(), where, limit, options, dialect)
-    (song, *others), _ = read_file(path, dialect)
-    voice, notes = opening_of(song)
+    notes, opening = opening_of(read_file(path, dialect)[0])
     results = find_melody(database, notes, PREFERRED, where, limit, options)
-    which = f", the first of {len(others) + 1:,} songs in the file" if others else ""
-    return replace(
-        results, reading=f"the opening of voice {voice} of “{song.title}”{which}; {results.reading}"
-    )
+    return replace(results, reading=f"{opening}; {results.reading}")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from modulo7.cluster.database import Database
-from modulo7.cluster.songs import MAX_WINDOW, hits_of
+from modulo7.cluster.songs import hits_of
 from modulo7.errors import Modulo7Error, UsageError
 from modulo7.matching.meanings import MEANING, attached_vector, meaning_of, padded
 from modulo7.matching.sentences import Vectors, encoder, passage
@@ -17,6 +17,7 @@ from modulo7.schema import LYRICS_MODEL, LYRICS_VECTOR, ORIGIN
 from modulo7.search.documents import as_hit
 from modulo7.search.readiness import require_analysed
 from modulo7.search.results import Results
+from modulo7.search.shortlist import enough_for
 
 Json = dict[str, Any]
 
@@ -54,7 +55,7 @@ def _rank(
     limit: int,
     needed: str = "1",
 ) -> dict[str, float]:
-    count = min(max(_CANDIDATES, 2 * limit), MAX_WINDOW)
+    count = enough_for(limit, _CANDIDATES)
     # A change of model may have begun since it was looked up.
     allowed = {"bool": {"filter": [where, {"term": {LYRICS_MODEL.path: model}}]}}
     near = nearest(LYRICS_VECTOR, [padded(vector)], count, allowed, database.state().dialect)

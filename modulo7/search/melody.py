@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from modulo7.cluster.database import Database
-from modulo7.cluster.songs import MAX_WINDOW, hits_of
+from modulo7.cluster.songs import hits_of
 from modulo7.errors import UsageError
 from modulo7.matching.fragments import FragmentSearch
 from modulo7.matching.lines import Lines
@@ -19,7 +19,7 @@ from modulo7.schema import LINES
 from modulo7.search.documents import Ranked, as_located_hit, ranked_hits, stored_lines
 from modulo7.search.narrowing import FEW_SONGS, for_fragment
 from modulo7.search.results import Hit, Results
-from modulo7.search.shortlist import checked_limit, gather
+from modulo7.search.shortlist import checked_limit, enough_for, gather
 
 Json = dict[str, Any]
 
@@ -107,7 +107,7 @@ def _approximately(
 ) -> Results:
     ranked = sharing_grams(for_fragment(database, search.grams()), where)
     needed = min(max(_CANDIDATES, database.size() // _SONGS_PER_CANDIDATE), _MOST_CANDIDATES)
-    count, shortlist = min(max(needed, 2 * limit), MAX_WINDOW), None
+    count, shortlist = enough_for(limit, needed), None
     if database.size() > FEW_SONGS:
         # Walking the songs that share no n-gram is needed only if too few share one.
         shortlist = gather(database, preferring(ranked, _holding(search), others=False), count)

@@ -26,6 +26,11 @@ def without(ids: Sequence[str], where: Json) -> Json:
     return {"bool": {"filter": [where], "must_not": [{"terms": {"id": ids}}]}}
 
 
+def enough_for(limit: int, least: int) -> int:
+    """Return how many candidates to fetch so that `limit` hits can be chosen from them."""
+    return min(max(least, 2 * limit), MAX_WINDOW)
+
+
 def checked_limit(limit: int) -> int:
     """Refuse a number of ranked hits that cannot be given."""
     if not 0 <= limit <= MAX_WINDOW:
@@ -92,7 +97,7 @@ def propose(
     for proposal in proposals:
         if isinstance(proposal, ByMeaning):
             raise PluginError("A measure that proposes by meaning can propose in no other way.")
-        count = min(max(proposal.count, 2 * limit), MAX_WINDOW)
+        count = enough_for(limit, proposal.count)
         allowed = without(list(found), where) if found else where
         found |= _fetch(database, _query(database, proposal, count, allowed), count, lines)
     return Shortlist(list(found), Lines.decode(list(found.values())))

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 
 from modulo7.errors import ReadError, UsageError
 from modulo7.music import Song
-from modulo7.plugins.reading import read_file
+from modulo7.plugins.reading import name_first, read_file
 from modulo7.plugins.registry import installed
 from modulo7.web.errors import TooLargeError, UnavailableError
 
@@ -84,20 +84,13 @@ def _nameless(path: Path) -> Iterator[None]:
 def first_song(path: Path) -> tuple[Song, str]:
     """Return a file's first song, and words that say which it is."""
     with _nameless(path):
-        (song, *others), _ = read_file(path)
-    which = f", the first of {len(others) + 1:,} songs in the file" if others else ""
-    return song, f"“{song.title}”{which}"
+        songs, _ = read_file(path)
+    return songs[0], name_first(songs)
 
 
 def tune_in(path: Path) -> "tuple[Hum | str, str]":
     """Return a recording's hum or a score's opening notes, and words that say what they are."""
-    from modulo7.search.hearing import hear
-    from modulo7.search.humming import is_recording, opening_of
+    from modulo7.search.humming import hum_in, is_recording, opening_of
 
-    if is_recording(path):
-        with _nameless(path):
-            hum, caveats = hear(path)
-        return hum, "; ".join([f"a recording: {hum}", *caveats])
-    song, label = first_song(path)
-    voice, notes = opening_of(song)
-    return notes, f"the opening of voice {voice} of {label}"
+    with _nameless(path):
+        return hum_in(path) if is_recording(path) else opening_of(read_file(path)[0])

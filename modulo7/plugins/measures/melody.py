@@ -4,6 +4,7 @@ Modules that import numba are imported where they are used, so that listing meas
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +74,7 @@ def _scores(own: Lines, others: Lines) -> Floats:
     return np.asarray(np.minimum(scores.round(9), 1))
 
 
+@lru_cache(maxsize=1)
 def _leading_line(song: Song) -> tuple[Lines, int]:
     """Return a song's principal lines, and which has the tune: the top one that is not clearly plainer."""
     lines, weights = principal_lines(Lines.of(song))
